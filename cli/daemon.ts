@@ -1,0 +1,65 @@
+import http from 'node:http';
+import { json } from 'node:stream/consumers';
+import { findPaths } from '../server/config/paths.ts';
+import type { controlRoutes } from '../server/contract/control.ts';
+import { type ErrorReply, Refusal } from '../server/contract/errors.ts';
+import type { Reply, Sent } from '../server/contract/route.ts';
+import type { Routes } from '../server/contract/routes.ts';
+
+type Table = Routes & typeof controlRoutes;
+type Parts = { params?: Record<string, string>; query?: Record<string, unknown>; body?: unknown };
+
+const PATIENCE_MS = 60_000;
+
+/** Thrown when nothing listens on the control socket. */
+export class NotRunning extends Refusal {
+  constructor() {
+    super('unavailable', 'aipager is not running. Start it with `aipager start`.');
+  }
+}
+
+/** Calls the running daemon over its control socket, as the owner at the machine. */
+export function callDaemon<Key extends keyof Table>(
+  key: Key,
+  ...sent: unknown extends Sent<Key, Table[Key]> ? [] : [Sent<Key, Table[Key]>]
+): Promise<Reply<Table[Key]>>;
+export async function callDaemon(key: string, { params = {}, query = {}, body }: Parts = {}): Promise<unknown> {
+  const [method, pattern = ''] = key.split(' ');
+  const search = new URLSearchParams(
+    Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])),
+  );
+  const path = `${pattern.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(params[name] ?? ''))}?${search}`;
+  const headers = body === undefined ? {} : { 'content-type': 'application/json' };
+  const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+    const request = http.request(
+      { socketPath: findPaths().controlSocket, method, path, headers, agent: false, timeout: PATIENCE_MS },
+      resolve,
+    );
+    request.on('timeout', () =>
+      request.destroy(new Refusal('unavailable', 'aipager does not answer. See `aipager logs`, and restart it.')),
+    );
+    request.on('error', (error) => reject(error instanceof Refusal ? error : new NotRunning()));
+    request.end(JSON.stringify(body));
+  });
+  const reply = await json(response);
+  if (isErrorReply(reply)) throw new Refusal(reply.error.code, reply.error.message);
+  return reply;
+}
+
+/** The call's result, or null when no daemon runs. */
+export function ifRunning<Result>(call: Promise<Result>): Promise<Result | null> {
+  return call.catch((error: unknown) => {
+    if (error instanceof NotRunning) return null;
+    throw error;
+  });
+}
+
+function isErrorReply(reply: unknown): reply is ErrorReply {
+  return (
+    typeof reply === 'object' &&
+    reply !== null &&
+    'error' in reply &&
+    typeof reply.error === 'object' &&
+    reply.error !== null
+  );
+}

@@ -1,0 +1,71 @@
+import { isWithin } from '../config/paths.ts';
+import type { Config } from '../config/schema.ts';
+import type { Settings } from '../config/settings.ts';
+import { Refusal } from '../contract/errors.ts';
+import { CAPABILITIES, Capability, LOCAL_OWNER, type Person, type Role } from '../contract/rights.ts';
+import { NOBODY, resolveRoles } from './roles.ts';
+
+type Someone = Pick<Person, 'id'>;
+
+/** Who may do what, as config.yaml says at this moment. */
+export type Rights = {
+  roles(): Map<string, Role>;
+  /** The member with this Telegram id, or null for a stranger. */
+  member(id: number): Person | null;
+  roleOf(person: Someone): Role;
+  /** With a folder, also checks that the role reaches it. */
+  can(person: Someone, right: Capability, folder?: string): boolean;
+  /** As `can`, but throws the 403. */
+  require(person: Someone, right: Capability, folder?: string): void;
+};
+
+export function createRights(settings: Pick<Settings, 'get'>, home: string): Rights {
+  const cache = new WeakMap<Config, Map<string, Role>>();
+
+  function roles(): Map<string, Role> {
+    const config = settings.get();
+    const resolved = cache.get(config) ?? resolveRoles(withFullOwner(config), home);
+    cache.set(config, resolved);
+    return resolved;
+  }
+
+  const entry = (id: number) => settings.get().telegram.allowed_users.find((user) => user.id === id);
+
+  function roleOf({ id }: Someone): Role {
+    return roles().get(id === LOCAL_OWNER.id ? 'owner' : (entry(id)?.role ?? '')) ?? NOBODY;
+  }
+
+  function refusal(person: Someone, right: Capability, folder?: string): string | null {
+    const role = roleOf(person);
+    if (role === NOBODY) return 'You are not a member here. Ask the owner for an invitation.';
+    if (!role.capabilities.includes(right))
+      return `The ${role.name} role may not ${CAPABILITIES[right]}. Ask an owner.`;
+    const reaches = folder === undefined || (role.folders?.some((own) => isWithin(folder, own)) ?? true);
+    return reaches ? null : `The ${role.name} role has no access to that folder. Ask an owner.`;
+  }
+
+  return {
+    roles,
+    roleOf,
+    member(id) {
+      if (id === LOCAL_OWNER.id) return LOCAL_OWNER;
+      const found = entry(id);
+      return found ? { id, name: found.name ?? String(id) } : null;
+    },
+    can: (person, right, folder) => refusal(person, right, folder) === null,
+    require(person, right, folder) {
+      const message = refusal(person, right, folder);
+      if (message) throw new Refusal('forbidden', message);
+    },
+  };
+}
+
+/** `roles.owner` may add rules, but never takes rights away: the owner must always be able to recover. */
+function withFullOwner(config: Config): Config {
+  const { owner } = config.roles;
+  if (!owner) return config;
+  return {
+    ...config,
+    roles: { ...config.roles, owner: { ...owner, capabilities: Capability.options, folders: undefined } },
+  };
+}

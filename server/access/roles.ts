@@ -1,0 +1,68 @@
+import { expandHome, realPath } from '../config/paths.ts';
+import { BUILT_IN_ROLES, type Config } from '../config/schema.ts';
+import { Capability, Level, type Role } from '../contract/rights.ts';
+
+const DEVELOPER: Capability[] = ['view', 'message', 'approve', 'start', 'estop'];
+const OWNER_ONLY: Capability[] = ['terminal', 'security', 'any_workspace'];
+
+const BUILT_IN: Record<(typeof BUILT_IN_ROLES)[number], Pick<Role, 'capabilities' | 'maxLevel'>> = {
+  owner: { capabilities: Capability.options, maxLevel: 'full' },
+  admin: { capabilities: Capability.options.filter((right) => !OWNER_ONLY.includes(right)), maxLevel: 'full' },
+  developer: { capabilities: DEVELOPER, maxLevel: 'supervised' },
+  viewer: { capabilities: ['view'], maxLevel: 'read_only' },
+};
+
+/** The role of someone who has been removed, and of a turn with no known author. */
+export const NOBODY: Role = {
+  name: 'nobody',
+  capabilities: [],
+  maxLevel: 'read_only',
+  deny: [],
+  ask: [],
+  folders: [],
+  approveOwn: false,
+};
+
+/** Every role by name. A new role starts from the one it `extends`, or else from viewer. */
+export function resolveRoles(config: Config, home: string): Map<string, Role> {
+  const names = new Set([...BUILT_IN_ROLES, ...Object.keys(config.roles)]);
+  return new Map(
+    [...names].map((name) => {
+      const own = config.roles[name];
+      const base = BUILT_IN[own?.extends ?? BUILT_IN_ROLES.find((known) => known === name) ?? 'viewer'];
+      const capabilities = own?.capabilities ?? base.capabilities;
+      const canWork = base.maxLevel === 'read_only' && capabilities.includes('message');
+      const role: Role = {
+        name,
+        capabilities,
+        maxLevel: own?.max_level ?? (canWork ? 'supervised' : base.maxLevel),
+        deny: own?.deny ?? [],
+        ask: own?.ask ?? [],
+        folders: own?.folders?.map((folder) => realPath(expandHome(folder, home))) ?? null,
+        approveOwn: own?.approve_own ?? true,
+      };
+      return [name, role];
+    }),
+  );
+}
+
+export function lowerLevel(a: Level, b: Level): Level {
+  return Level.options.indexOf(a) <= Level.options.indexOf(b) ? a : b;
+}
+
+/** The rights that all of these roles share, for a turn with several authors. Folders are checked per author. */
+export function leastOf(roles: Role[]): Role {
+  const [first = NOBODY, ...others] = new Set(roles);
+  return others.reduce(
+    (least, role) => ({
+      name: role.capabilities.length < least.capabilities.length ? role.name : least.name,
+      capabilities: least.capabilities.filter((right) => role.capabilities.includes(right)),
+      maxLevel: lowerLevel(least.maxLevel, role.maxLevel),
+      deny: [...least.deny, ...role.deny],
+      ask: [...least.ask, ...role.ask],
+      folders: null,
+      approveOwn: least.approveOwn && role.approveOwn,
+    }),
+    first,
+  );
+}

@@ -1,0 +1,87 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Refusal } from '../contract/errors.ts';
+
+export type Paths = {
+  /** The user's home folder. */
+  home: string;
+  configDir: string;
+  configFile: string;
+  tokenFile: string;
+  /** The database, keys, logs and all else that aipager writes for itself. */
+  stateDir: string;
+  logFile: string;
+  /** Sockets. */
+  runDir: string;
+  controlSocket: string;
+  /** Has a folder per session, which that session alone may read. */
+  attachmentsDir: string;
+  /** aipager's own folders, which no tool call may touch. */
+  protectedDirs: string[];
+};
+
+/** A socket's path may have about 100 bytes, and the longest name in the run folder takes 25. */
+const RUN_DIR_BYTES = 75;
+
+/** The installed package: every built file lies in `dist/<program>/`. */
+export const PACKAGE_DIR = fileURLToPath(new URL('../..', import.meta.url));
+
+export function findPaths(env: NodeJS.ProcessEnv = process.env): Paths {
+  const home = env.HOME ?? os.homedir();
+  const root = env.AIPAGER_HOME ? path.resolve(env.AIPAGER_HOME) : undefined;
+  const xdg = (base: string | undefined, fallback: string): string =>
+    root ?? path.join(base || path.join(home, fallback), 'aipager');
+  const configDir = xdg(env.XDG_CONFIG_HOME, '.config');
+  const stateDir = xdg(env.XDG_STATE_HOME, '.local/state');
+  const runDir = runDirFor(stateDir);
+  return {
+    home,
+    configDir,
+    configFile: path.join(configDir, 'config.yaml'),
+    tokenFile: path.join(configDir, 'bot-token'),
+    stateDir,
+    logFile: path.join(stateDir, 'daemon.log'),
+    runDir,
+    controlSocket: path.join(runDir, 'daemon.sock'),
+    attachmentsDir: path.join(xdg(env.XDG_DATA_HOME, '.local/share'), 'attachments'),
+    protectedDirs: [...new Set([configDir, stateDir, runDir])],
+  };
+}
+
+/** `/tmp` and not `$TMPDIR`, because a shell and a service must agree on the place. */
+function runDirFor(stateDir: string): string {
+  const inside = path.join(stateDir, 'run');
+  if (Buffer.byteLength(inside) <= RUN_DIR_BYTES) return inside;
+  return `/tmp/aipager-${process.getuid?.()}-${createHash('sha256').update(stateDir).digest('hex').slice(0, 16)}`;
+}
+
+/** Creates aipager's folders, private to the user. */
+export function makeFolders(paths: Paths): void {
+  for (const dir of paths.protectedDirs) {
+    fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+    if (fs.statSync(dir).uid !== process.getuid?.()) {
+      throw new Refusal(
+        'failed',
+        `${dir} belongs to another user. Remove it, or set AIPAGER_HOME to a folder of yours.`,
+      );
+    }
+    fs.chmodSync(dir, 0o700);
+  }
+}
+
+export function expandHome(file: string, home: string): string {
+  return file === '~' || file.startsWith('~/') ? path.join(home, file.slice(1)) : file;
+}
+
+/** Whether `file` is `folder` or lies below it, comparing whole components. */
+export function isWithin(file: string, folder: string): boolean {
+  return file === folder || file.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}
+
+/** The path with its symlinks resolved, or as it is when nothing is there. */
+export function realPath(file: string): string {
+  return fs.existsSync(file) ? fs.realpathSync.native(file) : path.resolve(file);
+}

@@ -1,0 +1,172 @@
+import * as z from 'zod';
+import { Capability, Level } from '../contract/rights.ts';
+
+const list = (about: string) => z.array(z.string().min(1)).default([]).describe(about);
+const flag = (value: boolean, about: string) => z.boolean().default(value).describe(about);
+const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.preprocess((value) => value ?? {}, z.strictObject(shape));
+const webUrl = z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' });
+
+export const BUILT_IN_ROLES = ['owner', 'admin', 'developer', 'viewer'] as const;
+export const GATED_ACTIONS = ['shell', 'browser', 'file_write'] as const;
+
+const Member = z.strictObject({
+  id: z.int().positive(),
+  name: z.string().optional(),
+  role: z.string().toLowerCase(),
+});
+
+const Group = z.strictObject({ id: z.int(), name: z.string().optional(), projects: list('Folders linked to it.') });
+
+const RoleSettings = section({
+  extends: z.enum(BUILT_IN_ROLES).optional(),
+  capabilities: z.array(Capability).optional(),
+  max_level: Level.optional(),
+  deny: list('Extra deny rules for its turns.'),
+  ask: list('Extra ask rules for its turns.'),
+  folders: z.array(z.string().min(1)).optional(),
+  approve_own: flag(true, 'False: someone else must allow the requests of its turns.'),
+});
+
+/** The one source of the settings' types, defaults and reference. Defaults are those of the `laptop` preset. */
+export const Config = z.strictObject({
+  version: z.literal(1).default(1).describe('The format of this file.'),
+  preset: z
+    .enum(['laptop', 'production', 'yolo'])
+    .default('laptop')
+    .describe('Defaults for `autonomy` and `security`.'),
+  telegram: section({
+    api_root: webUrl.default('https://api.telegram.org').describe('The Bot API server.'),
+    allowed_users: z
+      .array(Member)
+      .default([])
+      .describe('People, as `{ id, name, role }`. An empty list admits nobody.'),
+    allowed_chats: z
+      .array(z.union([z.int().transform((id): z.infer<typeof Group> => ({ id, projects: [] })), Group]))
+      .default([])
+      .describe('Groups, as `{ id, projects }`. A group gets only the projects linked to it.'),
+  }),
+  notifications: section({
+    answers: flag(true, "Send each turn's final answer to the chat."),
+    hold_seconds: z
+      .number()
+      .min(0)
+      .default(30)
+      .describe('How long a request waits while you are looking at its session.'),
+  }),
+  miniapp: section({
+    enabled: flag(true, 'False: no tunnel and no menu button; the local link still works.'),
+    port: z.int().min(1).max(65535).default(8765).describe('The port on 127.0.0.1.'),
+    url: z
+      .url({ protocol: /^https$/, error: 'expected an https:// address' })
+      .optional()
+      .describe('Your own public address. When set, no tunnel is managed.'),
+    tunnel: z.enum(['cloudflare', 'tailscale', 'none']).optional().describe('Unset: `cloudflare` once there is a bot.'),
+    allowed_ips: list('Addresses or CIDR ranges that may use the API. Empty: any.'),
+    trusted_ip_header: z
+      .string()
+      .optional()
+      .describe("With `url`: the header in which your proxy puts the client's address."),
+    cloudflared: section({
+      mirror: webUrl.optional().describe('Replaces the GitHub releases address.'),
+      version: z
+        .string()
+        .regex(/^\d[\w.-]*$/)
+        .optional()
+        .describe('Another release than the pinned one; needs `sha256`.'),
+      sha256: z
+        .string()
+        .toLowerCase()
+        .regex(/^[0-9a-f]{64}$/, 'expected 64 hexadecimal digits')
+        .optional()
+        .describe("That release's download for this platform."),
+    }),
+  }),
+  claude: section({
+    path: z.string().min(1).default('claude').describe('The Claude Code program.'),
+    skill_shell: flag(false, 'Let skills run their inline shell commands, which no hook sees.'),
+  }),
+  projects: list('Folders offered for new sessions; developers get only these.'),
+  history: section({
+    retention_days: z.number().min(0).default(90).describe('Timelines older than this are deleted. 0 keeps them.'),
+  }),
+  updates: section({
+    source: z
+      .string()
+      .min(1)
+      .optional()
+      .describe('Where aipager updates from: a git URL, a tarball or a package name.'),
+  }),
+  autonomy: section({
+    level: Level.default('supervised').describe('A session may have its own.'),
+    workspace_only: flag(true, 'Deny paths outside the workspace and the allowed roots.'),
+    allowed_roots: list('Further folders that count as the workspace.'),
+    forbidden_paths: list('Added to the built-in list.'),
+    allowed_commands: list('If not empty, only these programs run.'),
+    forbidden_commands: list('Programs or command prefixes, added to the built-in list.'),
+    block_high_risk_commands: flag(true, 'False: high risk asks.'),
+    non_cli_excluded_tools: list('Tools denied in turns that were not typed at the desk.'),
+    auto_allow_sandboxed: flag(false, 'Workspace edits and sandboxed medium-risk commands run unasked.'),
+    approval_timeout_minutes: z.number().min(0).default(0).describe('Above 0: deny a request left unanswered so long.'),
+  }),
+  permissions: section({
+    deny: list("Rules in Claude Code's syntax, for every project."),
+    ask: list('Likewise.'),
+    allow: list('Likewise.'),
+  }),
+  security: section({
+    sandbox: section({
+      mode: z.enum(['auto', 'required', 'off']).default('auto').describe('`auto` uses it where it works.'),
+      allowed_domains: list('Hosts that sandboxed commands may reach.'),
+      package_registries: flag(true, 'Also allow the hosts that your package managers use.'),
+      allow_escape: flag(true, 'Let Claude ask to run a command outside the sandbox.'),
+      escapes: z
+        .array(z.strictObject({ project: z.string().min(1), prefix: z.string().min(1) }))
+        .default([])
+        .describe('Remembered escapes, as `{ project, prefix }`.'),
+    }),
+    receipts: section({ enabled: flag(false, 'Sign each successful call.') }),
+    audit: section({ enabled: flag(false, 'Keep the hash-chained log.') }),
+    otp: section({
+      enabled: flag(false, 'Ask for a one-time code before gated actions.'),
+      gated_actions: z
+        .array(z.string().min(1))
+        .default([...GATED_ACTIONS])
+        .describe('`shell`, `browser`, `file_write`, or any rule.'),
+      grace_minutes: z
+        .number()
+        .min(0)
+        .default(0)
+        .describe("How long a code covers that person's turns in that session."),
+    }),
+    estop: section({ enabled: flag(false, 'Resuming needs a code. Stopping always works.') }),
+    injection_guard: section({
+      action: z.enum(['off', 'warn', 'ask', 'block']).default('warn').describe('What a hit does to its turn.'),
+    }),
+    leak_detection: section({
+      enabled: flag(true, 'Redact credentials in all that leaves for a phone.'),
+      sensitivity: z.number().min(0).max(1).default(0.7).describe('Higher catches more.'),
+      high_entropy_tokens: flag(true, 'Also redact random-looking tokens of no known family.'),
+    }),
+    device_pairing: section({ enabled: flag(false, 'A new device gets nothing until it is confirmed.') }),
+  }),
+  roles: z.record(z.string(), RoleSettings).default({}).describe('Adds or changes roles.'),
+});
+export type Config = z.infer<typeof Config>;
+
+/** What each preset changes from the defaults. A key in the file overrides its preset. */
+export const PRESETS: Record<Config['preset'], Record<string, unknown>> = {
+  laptop: {},
+  production: {
+    security: {
+      sandbox: { mode: 'required', allow_escape: false, package_registries: false },
+      receipts: { enabled: true },
+      audit: { enabled: true },
+      otp: { enabled: true, grace_minutes: 15 },
+      estop: { enabled: true },
+      injection_guard: { action: 'ask' },
+      device_pairing: { enabled: true },
+    },
+  },
+  yolo: { autonomy: { level: 'full' } },
+};

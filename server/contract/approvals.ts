@@ -1,0 +1,82 @@
+import * as z from 'zod';
+import { Decision, ToolInput } from './decision.ts';
+import { FileDiff } from './diff.ts';
+import { Actor, Person } from './rights.ts';
+import type { Route } from './route.ts';
+
+export const Question = z.object({
+  question: z.string(),
+  header: z.string().optional(),
+  multiSelect: z.boolean().optional(),
+  options: z.array(z.object({ label: z.string(), description: z.string().optional() })),
+});
+export type Question = z.infer<typeof Question>;
+
+export const Outcome = z.object({
+  /** `withdrawn`: nobody answered, and Claude no longer waits. */
+  result: z.enum(['allowed', 'denied', 'withdrawn']),
+  by: Actor.nullable(),
+  /** The note to Claude, or why it closed by itself. */
+  note: z.string().optional(),
+});
+export type Outcome = z.infer<typeof Outcome>;
+
+/** What a card shows. */
+export const Subject = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('command'), command: z.string(), description: z.string().optional(), cwd: z.string() }),
+  z.object({ kind: z.literal('edit'), path: z.string(), diff: FileDiff }),
+  z.object({ kind: z.literal('question'), questions: z.array(Question) }),
+  z.object({ kind: z.literal('plan'), plan: z.string() }),
+  z.object({ kind: z.literal('trust'), folder: z.string() }),
+  /** Any other tool: `summary` is its path or address, and the rest is in `input`. */
+  z.object({ kind: z.literal('tool'), summary: z.string() }),
+]);
+export type Subject = z.infer<typeof Subject>;
+
+export const Approval = z.object({
+  id: z.string(),
+  sessionId: z.string(),
+  sessionName: z.string(),
+  tool: z.string(),
+  /** Long fields are cut to a preview; a command never is. */
+  input: ToolInput,
+  reason: z.string(),
+  subject: Subject,
+  decision: Decision,
+  /** The type of the subagent that asks. */
+  agent: z.string().optional(),
+  /** Those whose turn it is. */
+  authors: z.array(Person),
+  needsCode: z.boolean(),
+  /** What the injection guard saw in this turn. */
+  warning: z.string().optional(),
+  /** The narrowest rules that would allow the call; `suggested` after its third approval. */
+  always: z.object({ rules: z.array(z.string()), suggested: z.boolean() }).optional(),
+  createdAt: z.number(),
+  outcome: Outcome.nullable(),
+});
+export type Approval = z.infer<typeof Approval>;
+
+/** A request as one person sees it: with the reason, where they may not allow or deny it. */
+export const Card = Approval.extend({ cannotAllow: z.string().nullable(), cannotDeny: z.string().nullable() });
+export type Card = z.infer<typeof Card>;
+
+export const Answer = z.object({
+  decision: z.enum(['allow', 'deny']),
+  /** With `deny`: a note to Claude. */
+  message: z.string().max(10_000).optional(),
+  code: z.string().max(20).optional(),
+  /** For a question: its text → a label, labels joined with ", ", or free text. */
+  answers: z.record(z.string(), z.string().max(10_000)).optional(),
+  always: z
+    .object({ rules: z.array(z.string().max(2000)).min(1).max(20), scope: z.enum(['session', 'project']) })
+    .optional(),
+});
+export type Answer = z.infer<typeof Answer>;
+
+export const approvalRoutes = {
+  'GET /api/approvals': { reply: z.object({ approvals: z.array(Card) }) },
+  /** Also an answered one, with its outcome. */
+  'GET /api/approvals/:id': { reply: Card },
+  'POST /api/approvals/:id': { body: Answer, reply: Approval },
+} satisfies Record<string, Route>;

@@ -1,0 +1,46 @@
+import * as z from 'zod';
+import { Done, type Route } from './route.ts';
+import { NewSession, Session } from './sessions.ts';
+
+export const Health = z.object({ ok: z.boolean(), detail: z.string() });
+export type Health = z.infer<typeof Health>;
+
+export const Status = z.object({
+  running: z.literal(true),
+  pid: z.number(),
+  version: z.string(),
+  port: z.number(),
+  /** The public address, while there is one that works. */
+  url: z.string().nullable(),
+  bot: Health,
+  tunnel: Health,
+  estop: z.boolean(),
+  problems: z.array(z.string()),
+  sessions: z.array(Session),
+  pending: z.number(),
+});
+export type Status = z.infer<typeof Status>;
+
+/** Served on the control socket alone, never on the TCP port. */
+export const controlRoutes = {
+  'GET /control/status': { reply: Status },
+  /** Links that sign the owner in to the app in an ordinary browser. */
+  'POST /control/link': {
+    reply: z.object({ local: z.string(), public: z.string().nullable(), port: z.number() }),
+    unredacted: true,
+  },
+  /** Applies config.yaml and the bot token as they are on disk now. */
+  'POST /control/reload': { reply: Done },
+  /** Stops the daemon. Sessions keep running. */
+  'POST /control/stop': { reply: Done },
+  /** Finds, resumes or starts the named session for `aipager session`, and names its host's socket. */
+  'POST /control/desk': {
+    body: NewSession.pick({ name: true, cwd: true, resume: true }).extend({
+      args: z.array(z.string()),
+      env: z.record(z.string(), z.string()),
+      cols: z.int().positive(),
+      rows: z.int().positive(),
+    }),
+    reply: z.object({ session: Session, socket: z.string(), started: z.boolean() }),
+  },
+} satisfies Record<string, Route>;

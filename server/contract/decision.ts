@@ -1,0 +1,42 @@
+import * as z from 'zod';
+
+export const Verdict = z.enum(['allow', 'ask', 'deny']);
+export type Verdict = z.infer<typeof Verdict>;
+
+export const Risk = z.enum(['low', 'medium', 'high', 'forbidden']);
+export type Risk = z.infer<typeof Risk>;
+
+export const ToolInput = z.record(z.string(), z.unknown());
+export type ToolInput = z.infer<typeof ToolInput>;
+
+export type ToolCall = { tool: string; input: ToolInput };
+
+/** The one result that the gate, the CLI, the Policy screen and a request card all show. */
+export const Decision = z.object({
+  verdict: Verdict,
+  /** The name of the row that decided, as in `docs/policy.md`. */
+  layer: z.string(),
+  /** One plain sentence. */
+  reason: z.string(),
+  risk: Risk,
+  /** What the deny, ask and allow lists alone say. */
+  rules: z.enum(['deny', 'ask', 'allow', 'none']),
+  /** The deciding rule, and the file it came from. */
+  rule: z.object({ text: z.string(), source: z.string() }).optional(),
+  /** For a denial: what a person could change to lift it. */
+  remedy: z.string().optional(),
+  /** The part of the command that caused the verdict, as offsets into it. */
+  span: z.object({ start: z.number(), end: z.number() }).optional(),
+  /** Set when only someone with `approve_protected` may allow the call. */
+  protected: z.enum(['escape', 'path']).optional(),
+});
+export type Decision = z.infer<typeof Decision>;
+
+export const SandboxState = z.object({
+  state: z.enum(['on', 'off', 'unavailable']),
+  /** When it is not on: the cause and the fix. */
+  detail: z.string().optional(),
+  /** Ways in which the user's own settings loosen it. */
+  warnings: z.array(z.string()),
+});
+export type SandboxState = z.infer<typeof SandboxState>;

@@ -1,0 +1,19 @@
+import * as z from 'zod';
+
+export const Hunk = z.object({
+  oldStart: z.number(),
+  newStart: z.number(),
+  /** Each begins with ` `, `+` or `-`, as in a unified diff. */
+  lines: z.array(z.string()),
+});
+export type Hunk = z.infer<typeof Hunk>;
+
+export const FileDiff = z.object({
+  path: z.string(),
+  added: z.number(),
+  removed: z.number(),
+  hunks: z.array(Hunk),
+  /** Why some or all of the content is not shown. */
+  note: z.string().optional(),
+});
+export type FileDiff = z.infer<typeof FileDiff>;

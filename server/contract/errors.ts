@@ -1,0 +1,38 @@
+const STATUS = {
+  bad_input: 400,
+  unauthorized: 401,
+  expired: 401,
+  forbidden: 403,
+  device_unpaired: 403,
+  bad_code: 403,
+  not_found: 404,
+  conflict: 409,
+  already_answered: 409,
+  too_large: 413,
+  too_fast: 429,
+  failed: 500,
+  unavailable: 503,
+} as const;
+
+export type ErrorCode = keyof typeof STATUS;
+
+/** The body of every refusal. */
+export type ErrorReply = { error: { code: ErrorCode; message: string } };
+
+/** A failure that a person is meant to read: its message says what happened and what to do. */
+export class Refusal extends Error {
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+
+  get status(): number {
+    return STATUS[this.code];
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,74 @@
+import * as z from 'zod';
+import { Card, Outcome } from './approvals.ts';
+import { Level, Person, Role } from './rights.ts';
+import type { Route } from './route.ts';
+import { Session } from './sessions.ts';
+import { TimelineEvent } from './timeline.ts';
+
+export const Me = Person.extend({
+  role: Role,
+  /** What a new session gets unless it is given its own. */
+  defaults: z.object({ level: Level, autoAllow: z.boolean() }),
+  /** The machine's home folder, for shortening paths. */
+  home: z.string(),
+});
+export type Me = z.infer<typeof Me>;
+
+export const EstopState = z.object({
+  engaged: z.boolean(),
+  by: z.string().optional(),
+  at: z.number().optional(),
+  /** Set when it counts as engaged because its state cannot be read. */
+  problem: z.string().optional(),
+  resumeNeedsCode: z.boolean(),
+});
+export type EstopState = z.infer<typeof EstopState>;
+
+/** Screens that reload when told that their data changed. */
+export const Topic = z.enum(['policy', 'people', 'system', 'changes']);
+export type Topic = z.infer<typeof Topic>;
+
+/** Server → app, on the WebSocket at `/api/live`. */
+export const LiveFrame = z.discriminatedUnion('type', [
+  /** The whole present state: first after `auth`, and again when the person's rights or the settings change. */
+  z.object({
+    type: z.literal('hello'),
+    me: Me,
+    sessions: z.array(Session),
+    approvals: z.array(Card),
+    estop: EstopState,
+    /** Trouble that concerns every screen, such as a broken edit of config.yaml. */
+    problems: z.array(z.string()),
+    rev: z.number(),
+    /** The events changed since `after`; null when they are too many, and open timelines must be fetched again. */
+    missed: z.array(TimelineEvent).nullable(),
+  }),
+  z.object({ type: z.literal('session'), session: Session }),
+  z.object({ type: z.literal('event'), event: TimelineEvent }),
+  /** A new or changed pending request. */
+  z.object({ type: z.literal('approval'), approval: Card }),
+  z.object({ type: z.literal('approval_closed'), id: z.string(), outcome: Outcome }),
+  z.object({ type: z.literal('estop'), estop: EstopState }),
+  z.object({ type: z.literal('changed'), topic: Topic, sessionId: z.string().optional() }),
+  z.object({ type: z.literal('pong') }),
+]);
+export type LiveFrame = z.infer<typeof LiveFrame>;
+
+/**
+ * App → server. A refusal closes the socket with 4000 plus the HTTP status, and the error code as its reason.
+ * `device` is the key that HTTP requests carry in `X-Aipager-Device`.
+ */
+export const AppFrame = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('auth'),
+    initData: z.string(),
+    device: z.string().optional(),
+    after: z.number().optional(),
+  }),
+  /** The session on screen, or null. The bot holds back its notices while the person is looking. */
+  z.object({ type: z.literal('watch'), sessionId: z.string().nullable() }),
+  z.object({ type: z.literal('ping') }),
+]);
+export type AppFrame = z.infer<typeof AppFrame>;
+
+export const meRoutes = { 'GET /api/me': { reply: Me } } satisfies Record<string, Route>;

@@ -1,0 +1,21 @@
+import { approvalRoutes } from './approvals.ts';
+import { changeRoutes } from './changes.ts';
+import { guardRoutes } from './guards.ts';
+import { meRoutes } from './live.ts';
+import { peopleRoutes } from './people.ts';
+import { policyRoutes } from './policy.ts';
+import { sessionRoutes } from './sessions.ts';
+import { systemRoutes } from './system.ts';
+
+/** Every route of the HTTP API. The control socket serves them too, to the owner at the machine. */
+export const routes = {
+  ...meRoutes,
+  ...sessionRoutes,
+  ...approvalRoutes,
+  ...changeRoutes,
+  ...policyRoutes,
+  ...peopleRoutes,
+  ...guardRoutes,
+  ...systemRoutes,
+};
+export type Routes = typeof routes;

@@ -1,0 +1,165 @@
+import * as z from 'zod';
+import { SandboxState } from './decision.ts';
+import { LIMITS } from './limits.ts';
+import { Level, Person } from './rights.ts';
+import { Done, type Route } from './route.ts';
+import { TimelineEvent } from './timeline.ts';
+
+export const Session = z.object({
+  id: z.string(),
+  name: z.string(),
+  cwd: z.string(),
+  status: z.enum(['starting', 'idle', 'working', 'waiting', 'ended']),
+  branch: z.string().nullable(),
+  /** What it is doing now, or the first line of its last answer. */
+  activity: z.string().nullable(),
+  added: z.number(),
+  removed: z.number(),
+  contextPercent: z.number().nullable(),
+  costUsd: z.number(),
+  /** The name of the model in use, as Claude Code shows it. */
+  model: z.string().nullable(),
+  level: Level,
+  autoAllow: z.boolean(),
+  sandbox: SandboxState,
+  /** Why a restart is offered. */
+  stale: z.string().nullable(),
+  /** Why queued messages are not being typed. */
+  hold: z.string().nullable(),
+  queued: z.number(),
+  /** The terminal shows a dialog that is no request; the Terminal tab is the way out. */
+  unknownDialog: z.boolean(),
+  /** Names of other live sessions in the same checkout. */
+  sharedWith: z.array(z.string()),
+  createdBy: Person,
+  createdAt: z.number(),
+  updatedAt: z.number(),
+  ended: z.object({ reason: z.string(), failed: z.boolean() }).nullable(),
+});
+export type Session = z.infer<typeof Session>;
+
+const Name = z
+  .string()
+  .trim()
+  .min(1, 'Give the session a name.')
+  .max(64)
+  .regex(/^[^\p{Cc}\p{Bidi_Control}]*$/u, 'A name cannot hold control characters.');
+const Model = z.string().regex(/^\w[\w.:/@[\]-]{0,199}$/, 'That is not a model name.');
+
+export const NewSession = z.object({
+  name: Name,
+  cwd: z.string().min(1),
+  prompt: z.string().optional(),
+  model: Model.optional(),
+  level: Level.optional(),
+  autoAllow: z.boolean().optional(),
+  /** The id of an earlier Claude Code conversation to continue. */
+  resume: z.uuid().optional(),
+});
+export type NewSession = z.infer<typeof NewSession>;
+
+export const SessionChange = z.object({
+  name: Name.optional(),
+  level: Level.optional(),
+  autoAllow: z.boolean().optional(),
+  /** Restarts Claude on that model, keeping the conversation. */
+  model: Model.optional(),
+});
+export type SessionChange = z.infer<typeof SessionChange>;
+
+export const NewMessage = z.object({
+  text: z.string(),
+  /** A repeated key sends once. */
+  key: z.string().max(200).optional(),
+  /** Stop the running turn, and send this next. */
+  interrupt: z.boolean().optional(),
+  /** Ids from the upload route. */
+  attachments: z.array(z.string()).max(LIMITS.attachmentsPerMessage).optional(),
+});
+export type NewMessage = z.infer<typeof NewMessage>;
+
+export const TerminalKey = z.enum([
+  'up',
+  'down',
+  'left',
+  'right',
+  'enter',
+  'escape',
+  'tab',
+  'space',
+  'backspace',
+  'ctrl-c',
+]);
+export type TerminalKey = z.infer<typeof TerminalKey>;
+
+export const Conversation = z.object({ id: z.string(), cwd: z.string(), title: z.string(), updatedAt: z.number() });
+export type Conversation = z.infer<typeof Conversation>;
+
+export const SlashCommand = z.object({ name: z.string(), description: z.string() });
+export type SlashCommand = z.infer<typeof SlashCommand>;
+
+/** What happened in one session during an absence. */
+export const Recap = z.object({
+  sessionId: z.string(),
+  name: z.string(),
+  finished: z.number(),
+  failed: z.number(),
+  blocked: z.number(),
+});
+export type Recap = z.infer<typeof Recap>;
+
+const Accepted = z.object({ id: z.string(), state: z.string() });
+const Folder = z.object({ name: z.string(), path: z.string() });
+
+export const sessionRoutes = {
+  'GET /api/sessions': { reply: z.object({ sessions: z.array(Session) }) },
+  'POST /api/sessions': { body: NewSession, reply: Session },
+  'GET /api/sessions/:id': { reply: Session },
+  'PATCH /api/sessions/:id': { body: SessionChange, reply: Session },
+  'DELETE /api/sessions/:id': { reply: Session },
+  /** Stops the running turn. */
+  'POST /api/sessions/:id/stop': { reply: Done },
+  /** Starts Claude again on the same conversation, model and autonomy; also resumes an ended session. */
+  'POST /api/sessions/:id/restart': { reply: Session },
+  'GET /api/sessions/:id/events': {
+    /** `before` is a `position`. */
+    query: z.object({ before: z.coerce.number<number>().optional() }),
+    /** Oldest first. `unsent` holds every queued and failed message, also those older than the page. */
+    reply: z.object({ events: z.array(TimelineEvent), more: z.boolean(), unsent: z.array(TimelineEvent) }),
+  },
+  'POST /api/sessions/:id/messages': { body: NewMessage, reply: Accepted },
+  'DELETE /api/sessions/:id/messages/:messageId': { reply: Done },
+  'POST /api/sessions/:id/messages/:messageId/retry': { reply: Done },
+  /** The slash commands that the caller may use here. */
+  'GET /api/sessions/:id/commands': { reply: z.object({ commands: z.array(SlashCommand) }) },
+  'POST /api/sessions/:id/commands': {
+    body: z.object({ command: z.string().max(4000), key: z.string().max(200).optional() }),
+    reply: Accepted,
+  },
+  /** The body is the file itself, as `application/octet-stream`. */
+  'POST /api/sessions/:id/attachments': {
+    query: z.object({ name: z.string() }),
+    body: z.custom<Uint8Array | Blob>(
+      (body) => body instanceof Uint8Array,
+      'Send the file as application/octet-stream.',
+    ),
+    reply: z.object({ id: z.string(), name: z.string() }),
+  },
+  'GET /api/sessions/:id/terminal': { reply: z.object({ text: z.string(), cols: z.number() }) },
+  'POST /api/sessions/:id/terminal': { body: z.object({ key: TerminalKey }), reply: Done },
+  /** Configured and recent folders in which the caller may start a session. */
+  'GET /api/projects': { reply: z.object({ projects: z.array(Folder), canBrowse: z.boolean() }) },
+  'GET /api/folders': {
+    query: z.object({ path: z.string().optional() }),
+    reply: z.object({ path: z.string(), parent: z.string().nullable(), folders: z.array(Folder) }),
+  },
+  /** Earlier Claude Code conversations on this machine, newest first. */
+  'GET /api/conversations': {
+    query: z.object({ search: z.string().optional() }),
+    reply: z.object({ conversations: z.array(Conversation) }),
+  },
+  'GET /api/recap': {
+    query: z.object({ since: z.coerce.number<number>() }),
+    reply: z.object({ sessions: z.array(Recap) }),
+  },
+} satisfies Record<string, Route>;

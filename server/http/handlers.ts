@@ -1,0 +1,12 @@
+import type * as z from 'zod';
+import type { Actor } from '../contract/rights.ts';
+import type { Params, Reply, Route } from '../contract/route.ts';
+
+type Parsed<R, Part extends 'query' | 'body'> = R extends Record<Part, infer Schema> ? z.output<Schema> : undefined;
+
+export type Call<Key, R> = { actor: Actor; params: Params<Key>; query: Parsed<R, 'query'>; body: Parsed<R, 'body'> };
+
+/** One function for each route of a contract table. It gets a signed-in actor and parsed input, and only delegates. */
+export type Handlers<Table extends Record<string, Route>> = {
+  [Key in keyof Table]: (call: Call<Key, Table[Key]>) => Reply<Table[Key]> | Promise<Reply<Table[Key]>>;
+};

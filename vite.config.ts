@@ -1,0 +1,32 @@
+import { defineConfig, type EnvironmentOptions } from 'vite';
+import { webBuild } from './web/build.ts';
+
+/** Bundled, because loading their many small files would dominate the start of every command. */
+const BUNDLED = ['zod', 'commander', 'yaml', '@xterm/headless', '@xterm/addon-serialize'];
+
+function nodeProgram(name: string, entry: string): EnvironmentOptions {
+  return {
+    consumer: 'server',
+    resolve: { noExternal: BUNDLED },
+    build: {
+      target: 'node20',
+      outDir: `../dist/${name}`,
+      emptyOutDir: true,
+      copyPublicDir: false,
+      rolldownOptions: { input: { main: entry }, output: { entryFileNames: '[name].js', chunkFileNames: '[name].js' } },
+    },
+  };
+}
+
+export default defineConfig({
+  root: 'web',
+  logLevel: 'warn',
+  plugins: webBuild.plugins,
+  builder: {},
+  environments: {
+    client: { build: { ...webBuild.options, outDir: '../dist/web', emptyOutDir: true } },
+    cli: nodeProgram('cli', `${import.meta.dirname}/cli/main.ts`),
+    // Built apart, so that each session's host loads none of the daemon's code.
+    host: nodeProgram('host', `${import.meta.dirname}/server/host/main.ts`),
+  },
+});
