@@ -1,0 +1,23 @@
+/** One measurement beside its baseline from the same run. */
+export type Figure = {
+  what: string;
+  ours: number;
+  baseline: number;
+  baselineName: string;
+  unit: string;
+  /** `atMost` and `atLeast` bound ours ÷ baseline; `within` bounds ours − baseline. */
+  target: { atMost: number } | { atLeast: number } | { within: number };
+};
+
+export function quantile(values: number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
+}
+
+export const median = (values: number[]): number => quantile(values, 0.5);
+
+/** Milliseconds that the work took. */
+export async function timed(work: () => unknown): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}

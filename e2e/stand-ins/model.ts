@@ -1,0 +1,152 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+
+export type Use = { tool: string; input: Record<string, unknown> };
+export type ToolResult = { text: string; isError: boolean };
+
+/** One reply of the model. Text may come in pieces; a promise among them holds the stream until it settles. */
+export type Move = {
+  text?: string | (string | Promise<unknown>)[];
+  tool?: string;
+  input?: Record<string, unknown>;
+  /** Several calls in one reply. */
+  tools?: Use[];
+  /** Answer with this HTTP status instead. */
+  error?: number;
+};
+
+/** A string is a final answer. A function sees the results of the turn's calls so far, and may wait. */
+export type Step =
+  string | Move | ((turn: { results: ToolResult[]; seen: string }) => Promise<string | Move> | string | Move);
+
+export const bash = (command: string, more = {}): Move => ({ tool: 'Bash', input: { command, ...more } });
+
+const blocksOf = (message) =>
+  typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content;
+const textOf = (content) =>
+  typeof content === 'string' ? content : (content ?? []).map((block) => block.text ?? '').join('\n');
+
+/**
+ * A scripted Messages API. A script is played when its prompt is part of the latest words that a user, or the
+ * parent of a subagent, wrote. Anything else, and the step after a script's last, is answered with "Done.".
+ */
+export async function startModel() {
+  const scripts = new Map<string, Step[]>();
+  const results = new Map<string, ToolResult[]>();
+  const requests = [];
+  const faults: number[] = [];
+
+  function locate(messages) {
+    for (let at = messages.length - 1; at >= 0; at--) {
+      if (messages[at].role !== 'user') continue;
+      const words = blocksOf(messages[at]).filter(
+        (block) => block.type === 'text' && !/^\s*<system-reminder>(?![\s\S]*<task-notification>)/.test(block.text),
+      );
+      const prompts = [...scripts.keys()].sort((a, b) => b.length - a.length);
+      for (const { text } of words.toReversed()) {
+        const prompt = prompts.find((known) => text.includes(known));
+        if (prompt !== undefined) return { prompt, after: messages.slice(at + 1) };
+      }
+      if (words.length > 0 && !blocksOf(messages[at]).some((block) => block.type === 'tool_result')) return null;
+    }
+    return null;
+  }
+
+  async function nextMove(request): Promise<Move> {
+    // Requests without tools are Claude Code's own errands, such as a title for the conversation.
+    const found = request.tools?.length ? locate(request.messages) : null;
+    if (!found) return { text: 'Done.' };
+    const soFar = found.after
+      .flatMap(blocksOf)
+      .filter((block) => block.type === 'tool_result')
+      .map((block) => ({ text: textOf(block.content), isError: block.is_error === true }));
+    results.set(found.prompt, soFar);
+    const step = scripts.get(found.prompt)[found.after.filter(({ role }) => role === 'assistant').length] ?? 'Done.';
+    const move = typeof step === 'function' ? await step({ results: soFar, seen: JSON.stringify(found.after) }) : step;
+    return typeof move === 'string' ? { text: move } : move;
+  }
+
+  const server = http.createServer(async (incoming, response) => {
+    const request = await json(incoming).catch(() => null);
+    const send = (status, body) =>
+      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+    if (!incoming.url.startsWith('/v1/messages') || !request) return send(404, {});
+    if (incoming.url.includes('count_tokens')) return send(200, { input_tokens: 1 });
+    requests.push(request);
+    const move = faults.length > 0 && request.tools?.length ? { error: faults.shift() } : await nextMove(request);
+    if (move.error) {
+      return send(move.error, { type: 'error', error: { type: 'api_error', message: 'The scripted model failed.' } });
+    }
+    await answer(request, move, response);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    script: (prompt: string, steps: Step[]) => void scripts.set(prompt, steps),
+    /** What the model has been told of the calls of that prompt's latest turn. */
+    results: (prompt: string): ToolResult[] => results.get(prompt) ?? [],
+    /** Every request body, oldest first. */
+    requests,
+    /** The texts that users wrote, as the latest request with tools holds them. */
+    prompts: (): string[] =>
+      (requests.findLast((request) => request.tools?.length)?.messages ?? [])
+        .filter(({ role }) => role === 'user')
+        .flatMap(blocksOf)
+        .filter((block) => block.type === 'text' && !block.text.includes('<system-reminder>'))
+        .map((block) => block.text),
+    failNext: (status: number) => void faults.push(status),
+    close() {
+      server.closeAllConnections();
+      server.close();
+    },
+  };
+}
+export type Model = Awaited<ReturnType<typeof startModel>>;
+
+async function answer(request, move: Move, response: http.ServerResponse) {
+  const pieces = move.text === undefined ? [] : [move.text].flat();
+  const uses = (move.tools ?? (move.tool ? [move] : [])).map(({ tool, input = {} }) => ({
+    type: 'tool_use',
+    id: `toolu_${randomUUID().replaceAll('-', '').slice(0, 12)}`,
+    name: tool,
+    input,
+  }));
+  const stop_reason = uses.length > 0 ? 'tool_use' : 'end_turn';
+  const usage = { input_tokens: Math.ceil(JSON.stringify(request).length / 4), output_tokens: 50 };
+  const head = { id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', model: request.model, usage };
+  if (!request.stream) {
+    const text = pieces.filter((piece) => typeof piece === 'string').join('');
+    response.setHeader('content-type', 'application/json');
+    return response.end(
+      JSON.stringify({ ...head, stop_reason, content: [...(text ? [{ type: 'text', text }] : []), ...uses] }),
+    );
+  }
+  response.setHeader('content-type', 'text/event-stream');
+  const emit = (type, fields = {}) =>
+    response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
+  emit('message_start', { message: { ...head, content: [], stop_reason: null } });
+  let index = 0;
+  if (pieces.length > 0) {
+    emit('content_block_start', { index, content_block: { type: 'text', text: '' } });
+    for (const piece of pieces) {
+      if (typeof piece === 'string') emit('content_block_delta', { index, delta: { type: 'text_delta', text: piece } });
+      else await piece;
+    }
+    emit('content_block_stop', { index: index++ });
+  }
+  for (const use of uses) {
+    emit('content_block_start', { index, content_block: { ...use, input: {} } });
+    emit('content_block_delta', {
+      index,
+      delta: { type: 'input_json_delta', partial_json: JSON.stringify(use.input) },
+    });
+    emit('content_block_stop', { index: index++ });
+  }
+  emit('message_delta', { delta: { stop_reason }, usage: { output_tokens: usage.output_tokens } });
+  emit('message_stop');
+  response.end();
+}
