@@ -80,6 +80,8 @@ export const Config = z.strictObject({
         .regex(/^[0-9a-f]{64}$/, 'expected 64 hexadecimal digits')
         .optional()
         .describe("That release's download for this platform."),
+      connect_seconds: z.number().positive().default(30).describe('How long one protocol gets to connect.'),
+      dns_seconds: z.number().min(0).default(20).describe('How long a new hostname is left before its first lookup.'),
     }),
   }),
   claude: section({

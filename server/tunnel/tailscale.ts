@@ -1,0 +1,127 @@
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { spawnLeashed } from './leash.ts';
+import type { Attempt } from './supervise.ts';
+
+const MAC_APP = '/Applications/Tailscale.app/Contents/MacOS/Tailscale';
+const FIRST_PORT = 8443;
+const SERVE_PATIENCE_MS = 20_000;
+const WATCH_MS = 15_000;
+
+const Status = z.object({
+  BackendState: z.string(),
+  Self: z.object({ DNSName: z.string() }).nullish(),
+  CertDomains: z.array(z.string()).nullish(),
+});
+
+const Served = z.object({
+  TCP: z.record(z.string(), z.unknown()).nullish(),
+  Web: z
+    .record(z.string(), z.object({ Handlers: z.record(z.string(), z.object({ Proxy: z.string().optional() })) }))
+    .nullish(),
+  AllowFunnel: z.record(z.string(), z.boolean()).nullish(),
+});
+type Served = z.infer<typeof Served>;
+const ServeStatus = Served.extend({ Foreground: z.record(z.string(), Served).nullish() }).nullable();
+
+const NOT_RUNNING: Record<string, string> = {
+  NeedsLogin: 'Tailscale is logged out. Run `tailscale login`.',
+  NeedsMachineAuth: "This machine awaits approval. Approve it in Tailscale's admin console.",
+  Stopped: 'Tailscale is switched off. Run `tailscale up`.',
+};
+
+/**
+ * `tailscale serve` on a port that none of the user's settings mention. It runs in the foreground, where its
+ * settings vanish with it and cannot overwrite others.
+ */
+export function tailscaleServe(port: number, parentEnv: NodeJS.ProcessEnv): Attempt {
+  const program = fs.existsSync(MAC_APP) ? MAC_APP : 'tailscale';
+  // Without it, the macOS app opens its window when launchd is the caller.
+  const env = { ...parentEnv, AIPAGER_BOT_TOKEN: undefined, TAILSCALE_BE_CLI: '1' };
+  const target = `http://127.0.0.1:${port}`;
+
+  async function ask<Shape>(args: string[], schema: z.ZodType<Shape>, signal: AbortSignal): Promise<Shape> {
+    const output = await new Promise<string>((resolve, reject) => {
+      execFile(
+        program,
+        [...args, '--json'],
+        { env, signal, timeout: 20_000, maxBuffer: 2 ** 26 },
+        (error, out, err) => {
+          if (!error) resolve(out);
+          else if (error.code === 'ENOENT') reject(new Error('Tailscale is not installed. Get it from tailscale.com.'));
+          else reject(new Error(`Tailscale does not answer (${err.trim() || error.message}). Start it.`));
+        },
+      );
+    });
+    try {
+      return schema.parse(JSON.parse(output));
+    } catch {
+      throw new Error(
+        `\`tailscale ${args.join(' ')} --json\` gave an answer that aipager cannot read. Update Tailscale.`,
+      );
+    }
+  }
+
+  async function machineName(signal: AbortSignal): Promise<string> {
+    const { BackendState, Self, CertDomains } = await ask(['status', '--peers=false'], Status, signal);
+    if (BackendState !== 'Running' || !Self) {
+      throw new Error(NOT_RUNNING[BackendState] ?? `Tailscale is not running (${BackendState}). Run \`tailscale up\`.`);
+    }
+    if (!CertDomains?.length) {
+      throw new Error("This tailnet has no HTTPS certificates. Enable them under DNS in Tailscale's admin console.");
+    }
+    return Self.DNSName.replace(/\.$/, '');
+  }
+
+  async function served(signal: AbortSignal): Promise<Served[]> {
+    const status = await ask(['serve', 'status'], ServeStatus, signal);
+    return status ? [status, ...Object.values(status.Foreground ?? {})] : [];
+  }
+
+  return async (progress, stopped) => {
+    const name = await machineName(stopped);
+    const httpsPort = freePort(await served(stopped));
+    const host = `${name}:${httpsPort}`;
+    const output: string[] = [];
+    const child = spawnLeashed([program, 'serve', `--https=${httpsPort}`, target], env, (line) => {
+      if (output.length < 20) output.push(line);
+    });
+    const signal = AbortSignal.any([stopped, child.ended]);
+    const isServed = async (): Promise<boolean> =>
+      (await served(signal)).some(({ Web }) => Web?.[host]?.Handlers['/']?.Proxy === target);
+    try {
+      const deadline = performance.now() + SERVE_PATIENCE_MS;
+      while (!(await isServed())) {
+        if (performance.now() > deadline) throw serveFailure(output);
+        await sleep(500, undefined, { signal });
+      }
+      progress.up(`https://${host}`, 'Tailscale, for your tailnet only: the phone must be connected to it.');
+      do await sleep(WATCH_MS, undefined, { signal });
+      while ((await machineName(signal)) === name && (await isServed()));
+      throw new Error("Tailscale's settings changed.");
+    } catch (error) {
+      throw child.ended.aborted ? serveFailure(output) : error;
+    } finally {
+      await child.stop();
+    }
+  };
+}
+
+function freePort(served: Served[]): number {
+  const keys = served.flatMap(({ TCP, Web, AllowFunnel }) => Object.keys({ ...TCP, ...Web, ...AllowFunnel }));
+  const taken = new Set(keys.map((key) => Number(key.split(':').at(-1))));
+  let port = FIRST_PORT;
+  while (taken.has(port)) port++;
+  return port;
+}
+
+function serveFailure(output: string[]): Error {
+  const said = output.join(' ').replace(/\s+/g, ' ').trim().slice(0, 300);
+  return new Error(
+    /access denied/i.test(said)
+      ? 'Tailscale denies this user `serve`. Run `sudo tailscale set --operator=$USER` once.'
+      : `\`tailscale serve\` is not serving (${said}). Check \`tailscale status\`.`,
+  );
+}
