@@ -1,4 +1,4 @@
-import { expandHome, realPath } from '../config/paths.ts';
+import { expandHome, isWithin, realPath } from '../config/paths.ts';
 import { BUILT_IN_ROLES, type Config } from '../config/schema.ts';
 import { Capability, Level, type Role } from '../contract/rights.ts';
 
@@ -64,5 +64,21 @@ export function leastOf(roles: Role[]): Role {
       approveOwn: least.approveOwn && role.approveOwn,
     }),
     first,
+  );
+}
+
+/** Whether `own` has all that `other` has, and is bound by nothing that `other` is free of. */
+export function covers(own: Role, other: Role): boolean {
+  if (own.name === 'owner' || other.name === 'owner') return own.name === 'owner';
+  const reaches = (folder: string): boolean => own.folders?.some((root) => isWithin(folder, root)) ?? true;
+  return (
+    other.capabilities.every((right) => own.capabilities.includes(right)) &&
+    lowerLevel(own.maxLevel, other.maxLevel) === other.maxLevel &&
+    (other.folders?.every(reaches) ?? own.folders === null) &&
+    // A role that sends nothing has no turns for rules to bind.
+    (!other.capabilities.includes('message') ||
+      (own.deny.every((rule) => other.deny.includes(rule)) &&
+        own.ask.every((rule) => other.ask.includes(rule) || other.deny.includes(rule)) &&
+        (own.approveOwn || !other.approveOwn)))
   );
 }

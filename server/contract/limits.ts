@@ -11,4 +11,23 @@ export const LIMITS = {
   previewChars: 16_000,
   eventsPerPage: 100,
   launchDataHours: 24,
+  launchDataChars: 8192,
+  /** One person's requests: so many at once, and then so many a second. */
+  requestBurst: 1000,
+  requestsPerSecond: 100,
+  /** Refused sign-ins, from everyone together. Past this they get 429; a valid sign-in is never affected. */
+  refusalBurst: 1000,
+  refusalsPerSecond: 20,
+  /** Refused sign-ins of one kind that are written to the logs. The rest are only counted. */
+  refusalsLoggedPerHour: 20,
+  invitationHours: 24,
+  ownerInvitationMinutes: 30,
+  openInvitations: 50,
+  /** Wrong invitation codes within `lockoutMinutes`, after which no code is tried. */
+  wrongCodesPerSender: 5,
+  wrongCodesOverall: 50,
+  lockoutMinutes: 15,
+  pairingMinutes: 10,
+  waitingDevicesPerPerson: 5,
+  devicesPerPerson: 20,
 } as const;

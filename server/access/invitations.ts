@@ -1,0 +1,141 @@
+import { randomBytes } from 'node:crypto';
+import * as z from 'zod';
+import { Refusal } from '../contract/errors.ts';
+import { LIMITS } from '../contract/limits.ts';
+import type { Invitation } from '../contract/people.ts';
+import type { Actor, Person } from '../contract/rights.ts';
+import { digest, newCode, tidyCode } from './codes.ts';
+import type { Core } from './core.ts';
+import type { Members } from './members.ts';
+import { createRefusalLog } from './refusal-log.ts';
+import { covers } from './roles.ts';
+
+export type Invitations = {
+  open(): Invitation[];
+  create(actor: Actor, role: string): Invitation & { code: string };
+  withdraw(actor: Actor, id: string): void;
+  redeem(sender: Person, code: string): Person & { role: string };
+};
+
+const Row = z.object({
+  id: z.string(),
+  role: z.string(),
+  by_id: z.number(),
+  by_name: z.string(),
+  expires_at: z.number(),
+  used_by: z.number().nullable(),
+});
+type Row = z.infer<typeof Row>;
+
+const MINUTE = 60_000;
+/** A spent invitation is kept so long, to tell whoever comes late what became of it. */
+const KEPT_MS = 7 * 24 * 60 * MINUTE;
+
+const inviter = (row: Row): Actor => ({ id: row.by_id, name: row.by_name, via: 'chat' });
+const shown = ({ id, role, by_id, by_name, expires_at }: Row): Invitation => ({
+  id,
+  role,
+  by: { id: by_id, name: by_name },
+  expiresAt: expires_at,
+});
+
+/** People choose their Telegram names, and these end up in config.yaml and on other people's screens. */
+function plainName(name: string): string {
+  return [...name.replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, ' ').trim()].slice(0, 64).join('');
+}
+
+export function createInvitations(core: Core, members: Members): Invitations {
+  const { db, rights, guards, bus } = core;
+  const noteRefusal = createRefusalLog(core, 'invitation.refused');
+
+  /** An invitation is worth no more than its maker's rights are now. */
+  function isBacked(row: Row): boolean {
+    const role = rights.roles().get(row.role);
+    return role !== undefined && rights.can(inviter(row), 'people') && covers(rights.roleOf(inviter(row)), role);
+  }
+
+  function open(): Row[] {
+    const sql = 'SELECT * FROM invitations WHERE used_by IS NULL AND expires_at > ? ORDER BY rowid';
+    return db.all(Row, sql, Date.now()).filter(isBacked);
+  }
+
+  function changed(actor: Actor, action: string, { id, role }: Row): void {
+    guards.audit.record({ actor, action, detail: { invitation: id, role } });
+    bus.publish({ type: 'changed', topic: 'people' });
+  }
+
+  /** While locked nothing is stored, so strangers cannot grow the table. */
+  function find(sender: Person, code: string): Row {
+    db.run('DELETE FROM wrong_codes WHERE at <= ?', Date.now() - LIMITS.lockoutMinutes * MINUTE);
+    const wrong = db.all(z.object({ sender: z.number() }), 'SELECT sender FROM wrong_codes');
+    const own = wrong.filter((row) => row.sender === sender.id);
+    if (own.length >= LIMITS.wrongCodesPerSender || wrong.length >= LIMITS.wrongCodesOverall) {
+      const wait = `Wait ${LIMITS.lockoutMinutes} minutes, or ask for a new invitation.`;
+      throw new Refusal('too_fast', `Too many wrong codes. ${wait}`);
+    }
+    const row = db.get(Row, 'SELECT * FROM invitations WHERE code_hash = ?', digest(tidyCode(code)));
+    const refuse = (why: string): Refusal => new Refusal('bad_code', `${why} Ask for a new invitation.`);
+    if (row && row.used_by === null && row.expires_at > Date.now() && isBacked(row)) return row;
+    db.run('INSERT INTO wrong_codes VALUES (?, ?)', sender.id, Date.now());
+    if (!row) throw refuse('That code is not valid.');
+    if (row.used_by !== null) throw refuse('That invitation has already been used.');
+    throw refuse(isBacked(row) ? 'That invitation has expired.' : 'That invitation was withdrawn.');
+  }
+
+  function redeem(sender: Actor, code: string): Person & { role: string } {
+    const row = find(sender, code);
+    const role = members.grantable(inviter(row), row.role);
+    const isMember = rights.member(sender.id) !== null;
+    if (isMember && (row.by_id === sender.id || !covers(role, rights.roleOf(sender)))) {
+      throw new Refusal('conflict', 'You are already a member. The invitation is still good for someone else.');
+    }
+    // Spent and granted together: if config.yaml cannot be written, the invitation stays open.
+    const member = db.transaction(() => {
+      db.run('UPDATE invitations SET used_by = ? WHERE id = ?', sender.id, row.id);
+      return isMember
+        ? members.setRole(inviter(row), sender.id, row.role)
+        : members.add(inviter(row), { id: sender.id, name: sender.name, role: row.role });
+    });
+    changed(sender, 'invitation.used', row);
+    return { id: member.id, name: member.name, role: member.role };
+  }
+
+  return {
+    open: () => open().map(shown),
+    create(actor, role) {
+      members.grantable(actor, role);
+      if (open().length >= LIMITS.openInvitations) {
+        throw new Refusal('conflict', `${LIMITS.openInvitations} invitations are open. Withdraw one first.`);
+      }
+      const code = newCode(4);
+      const minutes = role === 'owner' ? LIMITS.ownerInvitationMinutes : LIMITS.invitationHours * 60;
+      const id = randomBytes(4).toString('hex');
+      const expires_at = Date.now() + minutes * MINUTE;
+      db.run('DELETE FROM invitations WHERE expires_at < ?', Date.now() - KEPT_MS);
+      // So that strangers who send wrong codes cannot keep an invited person out.
+      db.run('DELETE FROM wrong_codes');
+      const sql = 'INSERT INTO invitations VALUES (?, ?, ?, ?, ?, ?, NULL)';
+      db.run(sql, id, digest(code), role, actor.id, actor.name, expires_at);
+      const row = { id, role, by_id: actor.id, by_name: actor.name, expires_at, used_by: null };
+      changed(actor, 'invitation.made', row);
+      return { ...shown(row), code };
+    },
+    withdraw(actor, id) {
+      rights.require(actor, 'people');
+      const row = open().find((candidate) => candidate.id === id);
+      if (!row) throw new Refusal('not_found', 'No open invitation has that id. See `aipager users ls`.');
+      members.grantable(actor, row.role);
+      db.run('DELETE FROM invitations WHERE id = ?', id);
+      changed(actor, 'invitation.withdrawn', row);
+    },
+    redeem({ id, name }, code) {
+      const sender: Actor = { id, name: plainName(name), via: 'chat' };
+      try {
+        return redeem(sender, code);
+      } catch (error) {
+        if (error instanceof Refusal) noteRefusal(error, { actor: sender });
+        throw error;
+      }
+    },
+  };
+}

@@ -1,0 +1,61 @@
+import * as z from 'zod';
+import type { Config } from '../config/schema.ts';
+import type { NewInvitation, Roster } from '../contract/people.ts';
+import type { Actor, Person } from '../contract/rights.ts';
+import type { Core } from './core.ts';
+import { createGroups, type Groups } from './groups.ts';
+import { createInvitations } from './invitations.ts';
+import { createMembers, type Members } from './members.ts';
+import { covers } from './roles.ts';
+
+export type People = Pick<Members, 'add' | 'setRole' | 'remove'> & {
+  roster(actor: Actor): Roster;
+  /** A single-use code for a role. It also lifts a lockout after wrong codes. */
+  invite(actor: Actor, role: string): NewInvitation;
+  withdraw(actor: Actor, invitationId: string): void;
+  /** Makes the sender a member. Throws `bad_code`, `too_fast` while locked out, or `conflict` for a member. */
+  redeem(sender: Person, code: string): Person & { role: string };
+  groups: Groups;
+  /** The bot's username as last seen, without the `@`. */
+  botName(): string | null;
+  setBotName(name: string): void;
+};
+
+const peopleIn = ({ telegram, roles, security }: Config): string =>
+  JSON.stringify([telegram.allowed_users, telegram.allowed_chats, roles, security.device_pairing]);
+
+/** Members, invitations and groups. Needs no daemon: a running one follows config.yaml and shares the database. */
+export function createPeople(core: Core): People {
+  const { db, settings, rights, bus } = core;
+  const members = createMembers(core);
+  const invitations = createInvitations(core, members);
+  const groups = createGroups(core);
+  const botName = (): string | null =>
+    db.get(z.object({ name: z.string() }), 'SELECT name FROM bot_name')?.name ?? null;
+
+  settings.onChange((now, before) => {
+    if (peopleIn(now) !== peopleIn(before)) bus.publish({ type: 'changed', topic: 'people' });
+  });
+
+  return {
+    add: members.add,
+    setRole: members.setRole,
+    remove: members.remove,
+    roster: (actor) => ({
+      members: members.list(actor),
+      roles: [...rights.roles().values()].map((role) => ({ ...role, grantable: covers(rights.roleOf(actor), role) })),
+      invitations: invitations.open(),
+      groups: groups.all().filter(({ projects }) => projects.every((folder) => rights.can(actor, 'people', folder))),
+    }),
+    invite(actor, role) {
+      const invitation = invitations.create(actor, role);
+      const bot = botName();
+      return { ...invitation, link: bot && `https://t.me/${bot}?start=${invitation.code}` };
+    },
+    withdraw: invitations.withdraw,
+    redeem: invitations.redeem,
+    groups,
+    botName,
+    setBotName: (name) => void db.run('INSERT OR REPLACE INTO bot_name VALUES (1, ?)', name),
+  };
+}
