@@ -1,7 +1,34 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { brotliCompress, gzip } from 'node:zlib';
 import react from '@vitejs/plugin-react';
-import type { BuildEnvironmentOptions, PluginOption } from 'vite';
+import type { BuildEnvironmentOptions, Plugin, PluginOption } from 'vite';
+
+const ENCODINGS = { br: promisify(brotliCompress), gz: promisify(gzip) };
+
+/** Writes a `.br` and a `.gz` beside each file, so that the daemon compresses nothing while it serves. */
+const precompress: Plugin = {
+  name: 'precompress',
+  applyToEnvironment: (environment) => environment.name === 'client',
+  async writeBundle({ dir = '' }, bundle): Promise<void> {
+    await Promise.all(
+      Object.keys(bundle).flatMap((name) =>
+        Object.entries(ENCODINGS).map(async ([suffix, compress]) =>
+          writeFile(join(dir, `${name}.${suffix}`), await compress(await readFile(join(dir, name)))),
+        ),
+      ),
+    );
+  },
+};
 
 export const webBuild: { plugins: PluginOption[]; options: BuildEnvironmentOptions } = {
-  plugins: [react()],
-  options: {},
+  plugins: [react(), precompress],
+  options: {
+    // The content security policy allows no data: addresses.
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+    // One file for the first screen: each further request costs a round trip through the tunnel.
+    rolldownOptions: { output: { codeSplitting: { groups: [{ name: 'app', tags: ['$initial'] }] } } },
+  },
 };

@@ -1,0 +1,46 @@
+import { type ErrorReply, Refusal } from '../../server/contract/errors.ts';
+import type { Reply, Sent } from '../../server/contract/route.ts';
+import type { Routes } from '../../server/contract/routes.ts';
+import { launch } from '../telegram/launch.ts';
+import { deviceKey } from './device.ts';
+
+export type RouteKey = keyof Routes;
+export type SentTo<Key extends RouteKey> = Sent<Key, Routes[Key]>;
+export type ReplyOf<Key extends RouteKey> = Reply<Routes[Key]>;
+
+type Parts = { params?: Record<string, string>; query?: Record<string, unknown>; body?: unknown };
+
+const UNREACHABLE = 'Your machine cannot be reached. Check the connection and try again.';
+
+/** Calls a route of the contract. Throws a `Refusal` whose message is fit to show. */
+export async function api<Key extends RouteKey>(
+  key: Key,
+  ...[sent]: object extends SentTo<Key> ? [sent?: SentTo<Key> & Parts] : [sent: SentTo<Key> & Parts]
+): Promise<ReplyOf<Key>> {
+  return call(key, sent);
+}
+
+export async function call<Key extends RouteKey>(key: Key, sent: Parts = {}): Promise<ReplyOf<Key>> {
+  const { params = {}, query = {}, body } = sent;
+  const [method, pattern = ''] = key.split(' ');
+  const url = new URL(
+    pattern.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(params[name] ?? '')),
+    location.origin,
+  );
+  for (const [name, value] of Object.entries(query)) {
+    if (value !== undefined) url.searchParams.set(name, String(value));
+  }
+  const headers = new Headers({ authorization: `tma ${launch.initData}`, 'x-aipager-device': await deviceKey });
+  if (body !== undefined) {
+    headers.set('content-type', body instanceof Blob ? 'application/octet-stream' : 'application/json');
+  }
+  try {
+    const response = await fetch(url, { method, headers, body: body instanceof Blob ? body : JSON.stringify(body) });
+    if (response.ok) return await response.json();
+    const { error }: ErrorReply = await response.json();
+    throw new Refusal(error.code, error.message);
+  } catch (error) {
+    // A tunnel whose daemon is gone answers with its own page, which is no JSON.
+    throw error instanceof Refusal ? error : new Refusal('unavailable', UNREACHABLE);
+  }
+}

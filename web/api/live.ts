@@ -1,0 +1,98 @@
+import { useEffect, useSyncExternalStore } from 'react';
+import type { LiveFrame, Me } from '../../server/contract/live.ts';
+import type { Capability } from '../../server/contract/rights.ts';
+import { createStore } from '../kit/store.ts';
+import { launch } from '../telegram/launch.ts';
+import { onMinimised } from '../telegram/telegram.ts';
+import { deviceKey } from './device.ts';
+import { keepSocket, type Socket } from './socket.ts';
+import { applyFrame, type LiveState, NOT_CONNECTED } from './state.ts';
+
+const live = createStore(NOT_CONNECTED);
+const frameListeners = new Set<(frame: LiveFrame) => void>();
+
+/** False while the app is in the background or minimised. */
+export const inView = createStore(true);
+
+let socket: Socket | undefined;
+let lastRev: number | undefined;
+let watched: string | null = null;
+
+function reportWatched(): void {
+  socket?.send({ type: 'watch', sessionId: inView.get() ? watched : null });
+}
+
+/** Also for what a request's own reply has already told, so that the screen need not wait for the socket. */
+export function receive(frame: LiveFrame): void {
+  if (frame.type === 'event') lastRev = Math.max(lastRev ?? 0, frame.event.rev);
+  if (frame.type === 'hello') {
+    lastRev = frame.rev;
+    reportWatched();
+  }
+  live.set(applyFrame(live.get(), frame));
+  for (const listener of frameListeners) listener(frame);
+}
+
+export async function connect(): Promise<void> {
+  if (!launch.initData) return live.set({ ...NOT_CONNECTED, refusal: 'no_launch_data' });
+  const device = await deviceKey;
+  socket = keepSocket(`${location.origin.replace('http', 'ws')}/api/live`, {
+    auth: () => ({ type: 'auth', initData: launch.initData, device, after: lastRev }),
+    frame: receive,
+    lost: () => live.set({ ...live.get(), connection: 'offline' }),
+    refused: (refusal) => live.set({ ...NOT_CONNECTED, refusal }),
+  });
+  onMinimised((minimised) => inView.set(!minimised));
+  document.addEventListener('visibilitychange', () => inView.set(!document.hidden));
+  addEventListener('online', reconnect);
+  addEventListener('offline', reconnect);
+  inView.subscribe(() => {
+    reportWatched();
+    if (inView.get()) reconnect();
+  });
+}
+
+/** Tries again at once, as after this device has been paired. */
+export function reconnect(): void {
+  socket?.wake();
+}
+
+export function onFrame(listener: (frame: LiveFrame) => void): () => void {
+  frameListeners.add(listener);
+  return () => frameListeners.delete(listener);
+}
+
+/** `select` must return a part of the state as it is, not a new object. */
+export function useLive<Part>(select: (state: LiveState) => Part): Part {
+  return useSyncExternalStore(live.subscribe, () => select(live.get()));
+}
+
+export function useMe(): Me {
+  const me = useLive((state) => state.me);
+  if (!me) throw new Error('Screens are shown only after sign-in.');
+  return me;
+}
+
+export function useCan(right: Capability): boolean {
+  return useMe().role.capabilities.includes(right);
+}
+
+/** For a control's `whyNot`: the reason it cannot be used now, or null. `doing` follows "may not". */
+export function useWhyNot(right: Capability, doing = 'do this'): string | null {
+  const { role } = useMe();
+  const offline = useLive((state) => state.connection !== 'live');
+  if (!role.capabilities.includes(right)) return `Your role, ${role.name}, may not ${doing}.`;
+  return offline ? 'Not connected to your machine. Reconnecting…' : null;
+}
+
+/** Tells the daemon that this session is on screen, so that the bot holds back its notices. */
+export function useWatch(sessionId: string): void {
+  useEffect(() => {
+    watched = sessionId;
+    reportWatched();
+    return () => {
+      watched = null;
+      reportWatched();
+    };
+  }, [sessionId]);
+}

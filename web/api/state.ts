@@ -1,0 +1,50 @@
+import type { Card } from '../../server/contract/approvals.ts';
+import type { EstopState, LiveFrame, Me } from '../../server/contract/live.ts';
+import type { Session } from '../../server/contract/sessions.ts';
+
+export type LiveState = {
+  connection: 'connecting' | 'live' | 'offline';
+  /** The error code with which the daemon turned this person or device away. */
+  refusal: string | null;
+  me: Me | null;
+  sessions: Session[];
+  /** Pending requests, oldest first. */
+  approvals: Card[];
+  estop: EstopState;
+  problems: string[];
+};
+
+export const NOT_CONNECTED: LiveState = {
+  connection: 'connecting',
+  refusal: null,
+  me: null,
+  sessions: [],
+  approvals: [],
+  estop: { engaged: false, resumeNeedsCode: false },
+  problems: [],
+};
+
+function upsert<Item extends { id: string }>(items: Item[], item: Item): Item[] {
+  return items.some(({ id }) => id === item.id)
+    ? items.map((other) => (other.id === item.id ? item : other))
+    : [...items, item];
+}
+
+export function applyFrame(state: LiveState, frame: LiveFrame): LiveState {
+  switch (frame.type) {
+    case 'hello': {
+      const { me, sessions, approvals, estop, problems } = frame;
+      return { connection: 'live', refusal: null, me, sessions, approvals, estop, problems };
+    }
+    case 'session':
+      return { ...state, sessions: upsert(state.sessions, frame.session) };
+    case 'approval':
+      return { ...state, approvals: upsert(state.approvals, frame.approval) };
+    case 'approval_closed':
+      return { ...state, approvals: state.approvals.filter(({ id }) => id !== frame.id) };
+    case 'estop':
+      return { ...state, estop: frame.estop };
+    default:
+      return state;
+  }
+}

@@ -1,0 +1,146 @@
+import { type ComponentProps, type ReactElement, type ReactNode, useId, useLayoutEffect, useRef } from 'react';
+import { haptic } from '../telegram/telegram.ts';
+import { Icon } from './Icon.tsx';
+
+type Own = {
+  label: string;
+  /** Keeps the label for screen readers only. */
+  hideLabel?: boolean;
+  value: string;
+  onChange: (value: string) => void;
+  hint?: ReactNode;
+  error?: string | null;
+  /** For commands, rules and paths: a fixed-width font, and no autocorrection. */
+  mono?: boolean;
+};
+
+const VERBATIM = { autoCapitalize: 'none', autoCorrect: 'off', spellCheck: false } as const;
+
+type FrameProps = Pick<Own, 'label' | 'hideLabel' | 'hint' | 'error'> & { id: string; children: ReactNode };
+
+function Frame({ id, label, hideLabel, hint, error, children }: FrameProps): ReactElement {
+  return (
+    <div className="field">
+      <label htmlFor={id} className={hideLabel ? 'unseen' : 'hint small'}>
+        {label}
+      </label>
+      {children}
+      {error ? (
+        <div className="small tone-danger" role="alert">
+          {error}
+        </div>
+      ) : (
+        hint && <div className="hint small">{hint}</div>
+      )}
+    </div>
+  );
+}
+
+type TextFieldProps = Own & Omit<ComponentProps<'input'>, keyof Own> & { onEnter?: () => void };
+
+export function TextField(props: TextFieldProps): ReactElement {
+  const { label, hideLabel, hint, error, mono, onChange, onEnter, ...input } = props;
+  const id = useId();
+  return (
+    <Frame {...{ id, label, hideLabel, hint, error }}>
+      <input
+        id={id}
+        className={mono ? 'input mono' : 'input'}
+        autoComplete="off"
+        aria-invalid={Boolean(error)}
+        data-autofocus={input.autoFocus}
+        onChange={(event) => onChange(event.target.value)}
+        onKeyDown={(event) => event.key === 'Enter' && !event.nativeEvent.isComposing && onEnter?.()}
+        {...(mono && VERBATIM)}
+        {...input}
+      />
+    </Frame>
+  );
+}
+
+/** Grows with its text, from `rows` lines. */
+export function TextArea(props: Own & Omit<ComponentProps<'textarea'>, keyof Own | 'ref'>): ReactElement {
+  const { label, hideLabel, hint, error, mono, onChange, ...input } = props;
+  const id = useId();
+  const ref = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => {
+    const area = ref.current;
+    if (!area) return;
+    const fit = (): void => {
+      area.style.height = '';
+      if (area.value && area.scrollHeight) area.style.height = `${area.scrollHeight}px`;
+    };
+    fit();
+    // In a sheet that is about to open there is nothing to measure yet.
+    const frame = requestAnimationFrame(fit);
+    return () => cancelAnimationFrame(frame);
+  }, [input.value]);
+  return (
+    <Frame {...{ id, label, hideLabel, hint, error }}>
+      <textarea
+        id={id}
+        ref={ref}
+        rows={2}
+        className={mono ? 'input mono' : 'input'}
+        aria-invalid={Boolean(error)}
+        data-autofocus={input.autoFocus}
+        onChange={(event) => onChange(event.target.value)}
+        {...(mono && VERBATIM)}
+        {...input}
+      />
+    </Frame>
+  );
+}
+
+/** For a one-time code from an authenticator app. */
+export function CodeField(props: Omit<TextFieldProps, 'label'>): ReactElement {
+  return (
+    <TextField label="One-time code" inputMode="numeric" autoComplete="one-time-code" maxLength={20} mono {...props} />
+  );
+}
+
+export function SearchField({ label, value, onChange }: Pick<Own, 'label' | 'value' | 'onChange'>): ReactElement {
+  return (
+    <label className="search">
+      <Icon name="search" size={18} />
+      <input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        value={value}
+        onChange={(event) => onChange(event.target.value)}
+        {...VERBATIM}
+      />
+    </label>
+  );
+}
+
+type SegmentedProps<Value> = {
+  label: string;
+  options: { value: Value; label: ReactNode }[];
+  value: Value;
+  onChange: (value: Value) => void;
+};
+
+/** Two to four tabs side by side. */
+export function Segmented<Value extends string>(props: SegmentedProps<Value>): ReactElement {
+  const { label, options, value, onChange } = props;
+  return (
+    <div className="segmented" role="tablist" aria-label={label}>
+      {options.map((option) => (
+        <button
+          key={option.value}
+          type="button"
+          role="tab"
+          aria-selected={option.value === value}
+          onClick={() => {
+            haptic('select');
+            onChange(option.value);
+          }}
+        >
+          {option.label}
+        </button>
+      ))}
+    </div>
+  );
+}

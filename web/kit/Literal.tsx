@@ -1,0 +1,54 @@
+import type { ReactElement, ReactNode } from 'react';
+import { IconButton } from './Button.tsx';
+import { revealHidden } from './hidden.ts';
+import { toast } from './toast.tsx';
+
+/** A command, path or name exactly as it is: left to right, with invisible characters shown as marks. */
+export function Literal({ text }: { text: string }): ReactElement {
+  return (
+    <span className="literal">
+      {revealHidden(text).map((piece, at) =>
+        piece.hidden ? (
+          <span key={at} className="hidden-character" title="An invisible character">
+            {piece.text}
+          </span>
+        ) : (
+          piece.text
+        ),
+      )}
+    </span>
+  );
+}
+
+export async function copyText(text: string): Promise<void> {
+  await navigator.clipboard.writeText(text);
+  toast('Copied');
+}
+
+type CodeProps = {
+  text: string;
+  /** The part to highlight, as offsets into `text`. */
+  mark?: { start: number; end: number };
+  copy?: boolean;
+};
+
+/** A wrapped block of fixed-width text. */
+export function Code({ text, mark, copy }: CodeProps): ReactElement {
+  const content: ReactNode = mark ? (
+    <>
+      <Literal text={text.slice(0, mark.start)} />
+      <mark>
+        <Literal text={text.slice(mark.start, mark.end)} />
+      </mark>
+      <Literal text={text.slice(mark.end)} />
+    </>
+  ) : (
+    <Literal text={text} />
+  );
+  return (
+    <div className="code">
+      <pre>{content}</pre>
+      {copy && <IconButton icon="copy" label="Copy" kind="quiet" onClick={() => copyText(text)} />}
+    </div>
+  );
+}

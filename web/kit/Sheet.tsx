@@ -1,0 +1,50 @@
+import { type ReactElement, type ReactNode, useId, useLayoutEffect, useRef } from 'react';
+import { Icon } from './Icon.tsx';
+import { useBack } from './navigation.ts';
+import { createStore } from './store.ts';
+
+export const openSheets = createStore<HTMLDialogElement[]>([]);
+
+type SheetProps = { title: string; onClose: () => void; footer?: ReactNode; children?: ReactNode };
+
+/** A modal panel, open while it is rendered. Back, Escape and a tap outside call `onClose`. */
+export function Sheet({ title, onClose, footer, children }: SheetProps): ReactElement {
+  const ref = useRef<HTMLDialogElement>(null);
+  const titleId = useId();
+  useBack(onClose);
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    if (!dialog) return;
+    dialog.showModal();
+    (dialog.querySelector<HTMLElement>('[data-autofocus="true"]') ?? dialog).focus();
+    openSheets.set([...openSheets.get(), dialog]);
+    return () => {
+      dialog.close();
+      openSheets.set(openSheets.get().filter((other) => other !== dialog));
+    };
+  }, []);
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: the click is on the backdrop, and Escape does the same
+    <dialog
+      ref={ref}
+      className="sheet"
+      tabIndex={-1}
+      aria-labelledby={titleId}
+      onClick={(event) => event.target === ref.current && onClose()}
+      onCancel={(event) => {
+        if (event.target !== ref.current) return;
+        event.preventDefault();
+        onClose();
+      }}
+    >
+      <div className="sheet-head">
+        <h2 id={titleId}>{title}</h2>
+        <button type="button" className="icon-button quiet" aria-label="Close" onClick={onClose}>
+          <Icon name="close" />
+        </button>
+      </div>
+      <div className="sheet-body">{children}</div>
+      {footer && <div className="sheet-foot">{footer}</div>}
+    </dialog>
+  );
+}

@@ -1,0 +1,90 @@
+import type { ReactElement, ReactNode } from 'react';
+import type { Resource } from '../api/resource.ts';
+import { Button, Spinner } from './Button.tsx';
+import { Icon, type IconName } from './Icon.tsx';
+import type { Tone } from './List.tsx';
+
+const TONE_ICONS: Record<Tone, IconName> = {
+  accent: 'info',
+  neutral: 'info',
+  success: 'done',
+  warning: 'warning',
+  danger: 'warning',
+};
+
+type Toned = { tone?: Tone; icon?: IconName; children?: ReactNode };
+
+export function Badge({ tone = 'neutral', icon, children }: Toned): ReactElement {
+  return (
+    <span className={`badge tinted-${tone}`}>
+      {icon && <Icon name={icon} size={13} />}
+      {children}
+    </span>
+  );
+}
+
+export function Banner(props: Toned & { title?: ReactNode; action?: ReactNode }): ReactElement {
+  const { tone = 'accent', icon = TONE_ICONS[tone], title, action, children } = props;
+  return (
+    <div className={`banner tinted-${tone}`} role={tone === 'danger' ? 'alert' : undefined}>
+      <Icon name={icon} />
+      <div className="banner-text">
+        {title && <strong>{title}</strong>}
+        {children && <div>{children}</div>}
+      </div>
+      {action}
+    </div>
+  );
+}
+
+type EmptyProps = Toned & { icon: IconName; title: string; action?: ReactNode };
+
+/** Fills the place of content that is not there, and says why. */
+export function Empty({ icon, tone = 'accent', title, action, children }: EmptyProps): ReactElement {
+  return (
+    <div className="empty">
+      <span className={`empty-icon tinted-${tone}`}>
+        <Icon name={icon} size={30} />
+      </span>
+      <h2>{title}</h2>
+      {children && <div className="hint">{children}</div>}
+      {action}
+    </div>
+  );
+}
+
+export function Loading(): ReactElement {
+  return (
+    <div className="loading" role="status" aria-label="Loading">
+      <Spinner />
+    </div>
+  );
+}
+
+type LoadedProps<Data> = { resource: Resource<Data>; children: (data: Data) => ReactNode };
+
+/** The loading and error states of a resource, and then its content. */
+export function Loaded<Data>({ resource: { data, error, reload }, children }: LoadedProps<Data>): ReactNode {
+  if (data !== undefined) return children(data);
+  if (!error) return <Loading />;
+  return (
+    <Empty
+      icon="warning"
+      tone="warning"
+      title="Could not load this"
+      action={<Button onClick={reload}>Try again</Button>}
+    >
+      {error}
+    </Empty>
+  );
+}
+
+/** Lines added and removed. */
+export function LineCounts({ added, removed }: { added: number; removed: number }): ReactElement {
+  return (
+    <span className="line-counts">
+      <span className="tone-success">+{added.toLocaleString('en')}</span>{' '}
+      <span className="tone-danger">−{removed.toLocaleString('en')}</span>
+    </span>
+  );
+}

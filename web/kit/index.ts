@@ -1,0 +1,15 @@
+export { type Actionable, useAction } from './action.ts';
+export { Button, Buttons, IconButton, Spinner } from './Button.tsx';
+export { confirm } from './confirm.tsx';
+export { useDraft } from './draft.ts';
+export { CodeField, SearchField, Segmented, TextArea, TextField } from './Field.tsx';
+export { ago, baseName, clock, money, plural, shortPath } from './format.ts';
+export { defuse } from './hidden.ts';
+export { Icon, type IconName } from './Icon.tsx';
+export { CheckRow, type Choice, Choices, Row, Section, SwitchRow, type Tone } from './List.tsx';
+export { Code, copyText, Literal } from './Literal.tsx';
+export { goBack, navigate, useBack, useRoute } from './navigation.ts';
+export { Body, Footer, Screen } from './Screen.tsx';
+export { Sheet } from './Sheet.tsx';
+export { Badge, Banner, Empty, LineCounts, Loaded, Loading } from './Status.tsx';
+export { toast } from './toast.tsx';
