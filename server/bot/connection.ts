@@ -1,0 +1,107 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Update } from 'grammy/types';
+import type { Logger } from 'pino';
+import type { Health } from '../contract/control.ts';
+import { messageOf } from '../contract/errors.ts';
+import { backOffMs, type Failure, failureOf, forGrammy, openTelegram, type Telegram } from './telegram.ts';
+
+/** A bot that Telegram has recognised. */
+export type Line = Telegram & { botId: number; username: string };
+
+export type Connection = { line(): Line | null; health(): Health; close(): Promise<void> };
+
+type Parts = {
+  token: string;
+  apiRoot: string;
+  log: Logger;
+  /** Called at first, and each time that Telegram answers again. */
+  onConnect(line: Line): void;
+  /** Must store what matters before it returns: the update is confirmed next. If it throws, the update comes again. */
+  onUpdate(update: Update, line: Line): void;
+  onHealth(): void;
+};
+
+const POLL_SECONDS = 25;
+
+/** A failure of our own, as opposed to Telegram's. */
+class NotStored extends Error {}
+
+export function explain(failure: Failure, apiRoot: string): string {
+  switch (failure.kind) {
+    case 'token':
+      return 'Telegram refuses the bot token: it is wrong or was revoked. Get it from @BotFather and run `aipager setup`.';
+    case 'conflict':
+      return 'Another program is polling with this bot token and takes its messages. Stop that one, or give this aipager its own bot with `aipager setup`.';
+    case 'flood':
+      return `Telegram asks for a pause of ${failure.seconds} s. Messages are kept and sent after it.`;
+    default:
+      return `Telegram cannot be reached at ${new URL(apiRoot).host} (${failure.detail}). Check the network; messages are kept until it is back.`;
+  }
+}
+
+/** Long-polls until it is closed. grammY's own loop ends for good on a 409 or a 401; this one never gives up. */
+export function connect({ token, apiRoot, log, onConnect, onUpdate, onHealth }: Parts): Connection {
+  const closed = new AbortController();
+  const signal = forGrammy(closed.signal);
+  let line: Line | null = null;
+  let health: Health = { ok: false, detail: 'Connecting to Telegram.' };
+  let failures = 0;
+
+  function report(ok: boolean, detail: string): void {
+    if (detail === health.detail) return;
+    health = { ok, detail };
+    log[ok ? 'info' : 'warn'](detail);
+    onHealth();
+  }
+
+  function ours(work: () => void): void {
+    try {
+      if (!closed.signal.aborted) work();
+    } catch (error) {
+      throw new NotStored(`Chat messages cannot be stored (${messageOf(error)}). They wait at Telegram meanwhile.`);
+    }
+  }
+
+  async function poll(telegram: Telegram, afterConflict: boolean): Promise<never> {
+    const { id, username } = await telegram.api.getMe(signal);
+    await telegram.api.deleteWebhook({}, signal);
+    const current = { ...telegram, botId: id, username };
+    line = current;
+    ours(() => onConnect(current));
+    const connected = `Connected as @${username}.`;
+    // A rival poller lets every other call through, so only a poll that runs its course shows that it has gone.
+    if (!afterConflict) report(true, connected);
+    // An offset is sent once and never stored: after a quiet week Telegram numbers its updates afresh.
+    for (let offset: number | undefined; ; ) {
+      const allowed_updates = ['message', 'callback_query', 'my_chat_member'] as const;
+      const updates = await telegram.api.getUpdates({ offset, timeout: POLL_SECONDS, allowed_updates }, signal);
+      for (const update of updates) ours(() => onUpdate(update, current));
+      const last = updates.at(-1);
+      offset = last && last.update_id + 1;
+      failures = 0;
+      report(true, connected);
+    }
+  }
+
+  async function run(): Promise<void> {
+    const telegram = await openTelegram(token, apiRoot);
+    for (let failure: Failure | undefined; !closed.signal.aborted; ) {
+      const error = await poll(telegram, failure?.kind === 'conflict').catch((thrown: unknown) => thrown);
+      if (closed.signal.aborted) return;
+      failure = failureOf(error);
+      if (failure.kind === 'token') line = null;
+      report(false, error instanceof NotStored ? error.message : explain(failure, apiRoot));
+      await sleep(backOffMs(failure, ++failures), undefined, { signal: closed.signal }).catch(() => undefined);
+    }
+  }
+
+  const running = run();
+  return {
+    line: () => line,
+    health: () => health,
+    close() {
+      closed.abort();
+      return running;
+    },
+  };
+}

@@ -1,0 +1,166 @@
+import * as z from 'zod';
+import type { Database, Value } from '../store/database.ts';
+import { Content } from './content.ts';
+import { Incoming } from './incoming.ts';
+
+/** Within a chat, the lowest goes first. */
+export const PRIORITY = { request: 0, reply: 1, notice: 2 } as const;
+
+/** What a later tap on a message, or a reply to it, needs to know. */
+const Memo = z.object({
+  /** For one of Claude's questions: its place in the request, and what has been chosen in this chat so far. */
+  question: z.object({ index: z.number(), picked: z.array(z.string()), done: z.boolean() }).optional(),
+  /** For a question of the bot's own: the message that waits for the choice, and what each button stands for. */
+  choice: z.object({ incoming: Incoming, values: z.array(z.string()) }).optional(),
+});
+export type Memo = z.infer<typeof Memo>;
+
+export type Post = {
+  chatId: number;
+  /** Names the post within its chat, so that it is sent once. */
+  key: string;
+  priority: number;
+  content: Content;
+  sessionId?: string;
+  requestId?: string;
+  memo?: Memo;
+  /** Until then it stays back, and `release` decides whether it is still wanted. */
+  heldUntil?: number;
+};
+
+const json = <Shape extends z.ZodType>(shape: Shape) => z.preprocess((text) => JSON.parse(String(text ?? '{}')), shape);
+
+const Row = z.object({
+  id: z.number(),
+  chatId: z.number(),
+  key: z.string(),
+  content: json(Content),
+  /** The content as stored, to tell whether it changed while it was being sent. */
+  stored: z.string(),
+  sessionId: z.string().nullable(),
+  requestId: z.string().nullable(),
+  memo: json(Memo),
+  messageId: z.number().nullable(),
+});
+export type Row = z.infer<typeof Row>;
+
+const COLUMNS = `id, chat_id AS chatId, key, content, content AS stored, session_id AS sessionId,
+  request_id AS requestId, memo, message_id AS messageId`;
+const DAY_MS = 24 * 60 * 60 * 1000;
+const KEPT_DAYS = 30;
+
+export type Outbox = {
+  /** Adds a post, unless its chat has had one with that key. */
+  add(post: Post): void;
+  /** Makes the chat show this: a new message, an edit of the one with that key, or nothing if it is the same. */
+  show(post: Post): void;
+  /** Removes a post that has not gone out. False when it has, or is on its way. */
+  cancel(row: Row): boolean;
+  ofRequest(requestId: string): Row[];
+  /** The requests whose messages still have buttons. */
+  openRequests(): string[];
+  ofMessage(chatId: number, messageId: number): Row | undefined;
+  chatsWith(key: string): number[];
+  /** Ends the holds that have run out, dropping what is no longer wanted. Returns when the next one ends. */
+  release(isWanted: (row: Row) => boolean): number | null;
+  dueChats(): number[];
+  next(chatId: number): Row | undefined;
+  /** Runs a delivery, during which the row cannot be cancelled. */
+  whileSending(row: Row, work: () => Promise<void>): Promise<void>;
+  /** Records that the row, as it was read, needs no more sending. */
+  settle(row: Row, sent?: { botId: number; messageId: number | null }): void;
+  /** Moves what is unsent to a group's new id. */
+  move(chatId: number, to: number): void;
+  /** Message ids mean nothing to another bot, so what an earlier one sent is forgotten. */
+  adopt(botId: number): void;
+  prune(): void;
+};
+
+/** The stored record of what each chat should show. `onPost` is called when there may be something to send. */
+export function createOutbox(db: Database, onPost: () => void): Outbox {
+  const sending = new Set<number>();
+  const rows = (where: string, ...values: Value[]): Row[] =>
+    db.all(Row, `SELECT ${COLUMNS} FROM outbox WHERE ${where}`, ...values);
+  const chats = (where: string, ...values: Value[]): number[] =>
+    db
+      .all(z.object({ chat_id: z.number() }), `SELECT DISTINCT chat_id FROM outbox WHERE ${where}`, ...values)
+      .map((row) => row.chat_id);
+
+  function insert(post: Post, onConflict: string): void {
+    db.run(
+      `INSERT INTO outbox (chat_id, key, priority, content, session_id, request_id, memo, held_until, created_at)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO ${onConflict}`,
+      post.chatId,
+      post.key,
+      post.priority,
+      JSON.stringify(Content.parse(post.content)),
+      post.sessionId ?? null,
+      post.requestId ?? null,
+      post.memo ? JSON.stringify(post.memo) : null,
+      post.heldUntil ?? null,
+      Date.now(),
+    );
+    onPost();
+  }
+
+  return {
+    add(post) {
+      // A session's notices keep their order: one that goes at once takes the held ones along.
+      if (post.priority === PRIORITY.notice && post.heldUntil === undefined) {
+        const sql =
+          'UPDATE outbox SET held_until = NULL WHERE held_until IS NOT NULL AND chat_id = ? AND session_id = ?';
+        db.run(sql, post.chatId, post.sessionId ?? null);
+      }
+      insert(post, 'NOTHING');
+    },
+    show: (post) =>
+      insert(
+        post,
+        `UPDATE SET due = due OR content != excluded.content, content = excluded.content, memo = excluded.memo,
+           session_id = excluded.session_id`,
+      ),
+    cancel: ({ id }) =>
+      !sending.has(id) && db.run('DELETE FROM outbox WHERE id = ? AND message_id IS NULL', id).changes > 0,
+    ofRequest: (requestId) => rows('request_id = ? ORDER BY id', requestId),
+    openRequests: () =>
+      db
+        .all(
+          z.object({ id: z.string() }),
+          `SELECT DISTINCT request_id AS id FROM outbox
+           WHERE request_id IS NOT NULL AND (due OR json_array_length(content, '$.buttons') > 0)`,
+        )
+        .map((row) => row.id),
+    ofMessage: (chatId, messageId) => rows('chat_id = ? AND message_id = ?', chatId, messageId)[0],
+    chatsWith: (key) => chats('key = ?', key),
+    release(isWanted) {
+      for (const row of rows('held_until <= ?', Date.now()))
+        db.run('UPDATE outbox SET held_until = NULL, due = ? WHERE id = ?', Number(isWanted(row)), row.id);
+      const sql = 'SELECT min(held_until) AS next FROM outbox WHERE held_until IS NOT NULL';
+      return db.get(z.object({ next: z.number().nullable() }), sql)?.next ?? null;
+    },
+    dueChats: () => chats('due AND held_until IS NULL'),
+    next: (chatId) => rows('due AND held_until IS NULL AND chat_id = ? ORDER BY priority, id LIMIT 1', chatId)[0],
+    async whileSending({ id }, work) {
+      sending.add(id);
+      await work().finally(() => sending.delete(id));
+    },
+    settle({ id, stored }, sent) {
+      db.run(
+        `UPDATE outbox SET due = content != ?, bot_id = coalesce(?, bot_id), message_id = coalesce(?, message_id)
+         WHERE id = ?`,
+        stored,
+        sent?.botId ?? null,
+        sent?.messageId ?? null,
+        id,
+      );
+    },
+    move(chatId, to) {
+      db.run('UPDATE OR IGNORE outbox SET chat_id = ? WHERE chat_id = ? AND due AND message_id IS NULL', to, chatId);
+      db.run('DELETE FROM outbox WHERE chat_id = ?', chatId);
+      onPost();
+    },
+    adopt: (botId) => void db.run('DELETE FROM outbox WHERE bot_id != ?', botId),
+    prune: () =>
+      void db.run("DELETE FROM outbox WHERE created_at < ? AND key != 'menu'", Date.now() - KEPT_DAYS * DAY_MS),
+  };
+}

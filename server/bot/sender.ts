@@ -1,0 +1,147 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { messageOf } from '../contract/errors.ts';
+import type { Line } from './connection.ts';
+import { deliver } from './deliver.ts';
+import type { Outbox, Row } from './outbox.ts';
+import { createPace } from './pace.ts';
+import { backOffMs, type Failure, failureOf } from './telegram.ts';
+
+export type Stall = { failure: Failure; failures: number; until: number };
+
+export type Sender = {
+  /** Looks for work once the caller's transaction is over. */
+  wake(): void;
+  /** Tries again at once in this chat, or in all, unless Telegram asked for a pause. */
+  retry(chatId?: number): void;
+  /** Notes that a chat cannot be written to, before any send has shown it. */
+  markClosed(chatId: number, detail: string): void;
+  /** The chats whose last delivery failed. */
+  stalls(): Map<number, Stall>;
+  /** Sends what can go at once, and waits for Telegram's replies, so that a restart repeats nothing. */
+  stop(): Promise<void>;
+};
+
+type Parts = {
+  outbox: Outbox;
+  log: Logger;
+  /** The connection, while there is one. */
+  line(): Line | null;
+  /** Whether the chat may still have a post that was stored earlier. */
+  mayReceive(row: Row): boolean;
+  /** Whether a held post is still news when its hold ends. */
+  isWanted(row: Row): boolean;
+  onMigrated(from: number, to: number): void;
+};
+
+const CLOSED_RETRY_MS = 10 * 60_000;
+const STORE_RETRY_MS = 1000;
+const STOP_PATIENCE_MS = 5000;
+
+/** Empties the outbox: one call at a time in each chat, in order, at Telegram's pace. */
+export function createSender({ outbox, log, line, mayReceive, isWanted, onMigrated }: Parts): Sender {
+  const pace = createPace();
+  const stalls = new Map<number, Stall>();
+  const busy = new Map<number, Promise<void>>();
+  const stopped = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+
+  function wakeIn(ms: number): void {
+    clearTimeout(timer);
+    if (!stopped.signal.aborted && Number.isFinite(ms)) timer = setTimeout(pump, ms);
+  }
+
+  function pump(): void {
+    const current = line();
+    if (!current || stopped.signal.aborted) return;
+    try {
+      const holdEnds = outbox.release(isWanted) ?? Infinity;
+      const soonest = Math.min(holdEnds, ...outbox.dueChats().map((chatId) => advance(current, chatId)));
+      wakeIn(soonest - Date.now());
+    } catch (error) {
+      log.error(`The outbox cannot be worked through: ${messageOf(error)}`);
+      wakeIn(STORE_RETRY_MS);
+    }
+  }
+
+  /** Starts the chat's next delivery, or returns the time at which it can start. */
+  function advance(current: Line, chatId: number): number {
+    const row = busy.has(chatId) ? undefined : outbox.next(chatId);
+    if (!row) return Infinity;
+    if (row.messageId === null && !mayReceive(row)) {
+      outbox.cancel(row);
+      return Date.now();
+    }
+    const isPaced = 'body' in row.content;
+    const readyAt = Math.max(stalls.get(chatId)?.until ?? 0, isPaced ? pace.readyAt(chatId) : 0);
+    if (readyAt > Date.now()) return readyAt;
+    if (isPaced) pace.note(chatId, Date.now());
+    const work = outbox.whileSending(row, () => send(current, row));
+    busy.set(
+      chatId,
+      work.finally(() => {
+        busy.delete(chatId);
+        pump();
+      }),
+    );
+    return Infinity;
+  }
+
+  async function send({ api, botId }: Line, row: Row): Promise<void> {
+    let messageId: number | null;
+    try {
+      messageId = await deliver(api, row, stopped.signal);
+    } catch (error) {
+      return failed(row, failureOf(error));
+    }
+    stalls.delete(row.chatId);
+    await store(() => outbox.settle(row, { botId, messageId }));
+  }
+
+  async function failed(row: Row, failure: Failure): Promise<void> {
+    const { chatId } = row;
+    log.warn({ chatId, key: row.key, kind: failure.kind }, `Telegram did not take a message: ${failure.detail}`);
+    if (failure.kind === 'refused') return store(() => outbox.settle(row));
+    if (failure.kind === 'migrated') return store(() => onMigrated(chatId, failure.to));
+    stall(chatId, failure);
+  }
+
+  function stall(chatId: number, failure: Failure): void {
+    const failures = (stalls.get(chatId)?.failures ?? 0) + 1;
+    const wait = failure.kind === 'closed' ? CLOSED_RETRY_MS : backOffMs(failure, failures);
+    stalls.set(chatId, { failure, failures, until: Date.now() + wait });
+  }
+
+  /** On a full disk the chat waits until the record can be made, or the same message would go out again and again. */
+  async function store(write: () => void): Promise<void> {
+    while (!stopped.signal.aborted) {
+      try {
+        return write();
+      } catch (error) {
+        log.error(`A delivery cannot be recorded: ${messageOf(error)}`);
+        await sleep(STORE_RETRY_MS);
+      }
+    }
+  }
+
+  return {
+    wake: () => wakeIn(0),
+    retry(only) {
+      for (const [chatId, { failure }] of stalls) {
+        const isMeant = only === undefined ? failure.kind !== 'closed' : chatId === only;
+        if (isMeant && failure.kind !== 'flood') stalls.delete(chatId);
+      }
+      wakeIn(0);
+    },
+    markClosed: (chatId, detail) => stall(chatId, { kind: 'closed', detail }),
+    stalls: () => stalls,
+    async stop() {
+      const patience = setTimeout(() => stopped.abort(), STOP_PATIENCE_MS);
+      pump();
+      while (busy.size > 0) await Promise.all(busy.values());
+      stopped.abort();
+      clearTimeout(patience);
+      clearTimeout(timer);
+    },
+  };
+}
