@@ -1,1 +1,117 @@
-export {};
+import fs from 'node:fs';
+import net from 'node:net';
+import { json } from 'node:stream/consumers';
+import { serveHooks } from '../../hook/endpoint.ts';
+import { createJournal } from './journal.ts';
+import { killProcesses } from './processes.ts';
+import { type FromHost, HostSpec, PROTOCOL, ToHost } from './protocol.ts';
+import { hostSession } from './session.ts';
+import { openTerminal } from './terminal.ts';
+import { type Wire, wire } from './wire.ts';
+
+/** Time for Claude to save its conversation and exit, and for the daemon to store the last events. */
+const GRACE_MS = 2000;
+
+const spec = HostSpec.parse(await json(process.stdin));
+const { control, hooks, spool } = spec.places;
+for (const socket of [control, hooks]) fs.rmSync(socket, { force: true });
+
+let daemon: Wire<FromHost> | undefined;
+let status: unknown;
+let ending = false;
+let exited = false;
+
+const terminal = openTerminal(spec);
+const journal = createJournal((numbered) => daemon?.send({ type: 'event', ...numbered }));
+const session = hostSession(terminal, journal, (view) => daemon?.send({ type: 'view', view }));
+const { keyboard, activity, waits, trust, desks } = session;
+
+serveHooks(hooks, {
+  hook: session.hook,
+  status(payload) {
+    status = payload;
+    daemon?.send({ type: 'status', payload });
+  },
+});
+net
+  .createServer((socket) => {
+    const peer: Wire<FromHost> = wire(socket, ToHost, (message) => obey(message, peer));
+  })
+  .listen(control);
+
+function obey(message: ToHost, peer: Wire<FromHost>): unknown {
+  switch (message.type) {
+    case 'daemon':
+      return greet(peer);
+    case 'ack':
+      journal.acknowledge(message.seq);
+      return exited && journal.unacknowledged().length === 0 && leave();
+    case 'reply':
+      waits.reply(message.wait, message.body);
+      return trust.reply(message.wait, message.body.trust === true);
+    case 'hold':
+      return waits.hold(message.wait);
+    case 'type':
+      return session.type(message);
+    case 'key':
+      return keyboard.press(message.data, 'app');
+    case 'screen':
+      return peer.send({ type: 'screen', text: terminal.text(), cols: terminal.process.cols });
+    case 'interrupt':
+      return activity.interrupt();
+    case 'halt':
+      activity.interrupt();
+      killProcesses(spec.id, terminal.process.pid);
+      return peer.send({ type: 'halted' });
+    case 'end':
+      return end();
+    case 'desk':
+      return exited || desks.attach(peer, message.cols, message.rows);
+    case 'input':
+      return keyboard.press(message.data, 'desk');
+    case 'resize':
+      return exited || desks.resize(message.cols, message.rows);
+  }
+}
+
+function greet(peer: Wire<FromHost>): void {
+  if (daemon !== peer) daemon?.socket.destroy();
+  daemon = undefined;
+  const view = session.view();
+  const waiting = [...waits.open(), ...trust.open()];
+  const backlog = [...new Set([...waiting.map(({ numbered }) => numbered), ...journal.unacknowledged()])];
+  backlog.sort((a, b) => a.seq - b.seq);
+  daemon = peer;
+  peer.send({ type: 'hello', protocol: PROTOCOL, backlog, waiting: waiting.map(({ id }) => id), view });
+  if (status) peer.send({ type: 'status', payload: status });
+}
+
+function end(): void {
+  if (ending || exited) return;
+  ending = true;
+  // Commands go first: once Claude has gone, those with an emptied environment could not be traced to it.
+  killProcesses(spec.id, terminal.process.pid);
+  terminal.process.kill('SIGTERM');
+  setTimeout(() => exited || terminal.process.kill('SIGKILL'), GRACE_MS);
+}
+
+function leave(): never {
+  for (const socket of [control, hooks]) fs.rmSync(socket, { force: true });
+  process.exit(0);
+}
+
+terminal.process.onExit(async ({ exitCode, signal = 0 }) => {
+  killProcesses(spec.id);
+  await terminal.flushed();
+  exited = true;
+  trust.exited();
+  journal.add({ type: 'exit', code: exitCode, signal, asked: ending, screen: terminal.text() });
+  setTimeout(() => {
+    try {
+      fs.writeFileSync(spool, JSON.stringify(journal.unacknowledged()), { mode: 0o600 });
+    } finally {
+      leave();
+    }
+  }, GRACE_MS);
+});
+for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, end);

@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import { ToolInput } from '../server/contract/decision.ts';
+
+const common = { cwd: z.string(), prompt_id: z.string().optional(), agent_id: z.string().optional() };
+const call = { agent_type: z.string().optional(), tool_name: z.string(), tool_input: ToolInput };
+const event = <Name extends string, Shape extends z.ZodRawShape>(name: Name, shape: Shape) =>
+  z.object({ hook_event_name: z.literal(name), ...common, ...shape });
+
+/** The parts of Claude Code's hook input that we read. */
+export const Payload = z.discriminatedUnion('hook_event_name', [
+  event('SessionStart', { session_id: z.string(), transcript_path: z.string(), source: z.string() }),
+  event('UserPromptSubmit', { prompt: z.string() }),
+  event('MessageDisplay', { message_id: z.string(), index: z.number(), final: z.boolean(), delta: z.string() }),
+  event('PreToolUse', { ...call, tool_use_id: z.string() }),
+  /** Has no `tool_use_id`. */
+  event('PermissionRequest', call),
+  event('PostToolUse', { ...call, tool_use_id: z.string(), tool_response: z.unknown() }),
+  event('PostToolUseFailure', {
+    ...call,
+    tool_use_id: z.string(),
+    error: z.string(),
+    is_interrupt: z.boolean().optional(),
+  }),
+  /** The only event that names a call which was refused. */
+  event('PostToolBatch', {
+    tool_calls: z.array(z.object({ tool_use_id: z.string(), tool_response: z.unknown().optional() })),
+  }),
+  event('SubagentStart', { agent_id: z.string() }),
+  event('SubagentStop', { agent_id: z.string() }),
+  event('Stop', { last_assistant_message: z.string().optional() }),
+  event('StopFailure', { error: z.string().optional(), last_assistant_message: z.string().optional() }),
+]);
+export type Payload = z.infer<typeof Payload>;
+export type PayloadOf<Name extends Payload['hook_event_name']> = Extract<Payload, { hook_event_name: Name }>;
+
+/** What Claude Code gives a status line command. */
+export const StatusPayload = z.object({
+  version: z.string().optional(),
+  model: z.object({ id: z.string(), display_name: z.string() }),
+  cost: z.object({ total_cost_usd: z.number() }).optional(),
+  context_window: z.object({ used_percentage: z.number().nullish() }).optional(),
+});

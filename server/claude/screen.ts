@@ -1,0 +1,45 @@
+/** One row of the terminal. `typed` leaves out dim text, which is how Claude Code draws hints and suggestions. */
+export type Row = { text: string; typed: string };
+
+export type Screen = {
+  /** What is in the input box, with `!` in front in shell mode; null while the box is not on screen. */
+  box: string | null;
+  /** The line that moves above the box during a turn. */
+  spinner: boolean;
+  /** In the folder-trust dialog: the choice that is selected. */
+  trust: 'yes' | 'no' | null;
+  blank: boolean;
+};
+
+/** Whatever the model or a command prints is indented, so it cannot draw one of these. */
+const RULE = /^─{3}/;
+const PROMPT = /^[❯>!](\s|$)/;
+const SPINNER = /^[·✢✳✶✻✽*] \S.*…( \(.*)?\s*$/;
+/** The box of a subagent that someone is looking into: what is typed there does not reach the session. */
+const OTHER_RECIPIENT = /^❯\sMessage @/;
+
+/** Reads Claude Code's screen. Esc, a Yes at the desk and local commands fire no hook, so it is the only witness. */
+export function readScreen(rows: Row[]): Screen {
+  const lines = rows.map(({ text }) => text);
+  const top = lines.findLastIndex((line, at) => RULE.test(line) && PROMPT.test(lines[at + 1] ?? ''));
+  const bottom = lines.findIndex((line, at) => at > top && RULE.test(line));
+  const hasBox = top >= 0 && bottom > top && !OTHER_RECIPIENT.test(lines[top + 1] ?? '');
+  const asksTrust = !hasBox && lines.some((line) => /^[\s❯]*(\d\. )?Yes, I trust/.test(line));
+  return {
+    box: hasBox ? boxText(rows.slice(top + 1, bottom)) : null,
+    spinner: lines.some((line) => SPINNER.test(line)),
+    trust: asksTrust ? (lines.some((line) => /❯\s+(\d\. )?Yes, I trust/.test(line)) ? 'yes' : 'no') : null,
+    blank: lines.every((line) => line.trim() === ''),
+  };
+}
+
+function boxText(rows: Row[]): string {
+  const mode = rows[0]?.text.startsWith('!') ? '!' : '';
+  const words = rows.map(({ typed }) => typed.slice(2).trimEnd()).join('\n');
+  return mode + words;
+}
+
+/** Claude Code's window title starts with a spinner while it, or one of its background agents, works. */
+export function titleSpins(title: string): boolean {
+  return /^[◐◑◒◓\u2800-\u28ff]/.test(title);
+}

@@ -1,0 +1,43 @@
+const INVISIBLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu;
+/** Kept, because words and emoji need them: the newline, the joiners and the variation selectors. */
+const MEANINGFUL = /\n|\u200c|\u200d|\ufe0e|\ufe0f/;
+/** Input that the box acts on itself: a shell line, a slash command, a hand-off, a word that quits. */
+const ACTS = /^[!/&]|^(exit|quit|:w?q!?)$/i;
+/** A pasted path to an image is attached with no hook, unless the paste is cut inside its extension. */
+const IMAGE_EXTENSION = /(?<=\.)(?=(?:png|jpe?g|gif|webp|bmp)\b)/i;
+/** Longer pastes reach the model wrapped as text that may not be the user's own. */
+const PIECE = /[^\n]{1,400}\n?|\n/gu;
+
+/** The text without what would be keystrokes, and with each `@file` mention, which skips the gate, escaped. */
+export function plain(text: string): string {
+  return text
+    .replace(/\r\n?|[\u0085\u2028\u2029]/g, '\n')
+    .replaceAll('\t', '    ')
+    .replace(INVISIBLE, (char) => (MEANINGFUL.test(char) ? char : ''))
+    .normalize('NFC')
+    .replace(/(?<![\w\\])@/g, '\\@')
+    .trim();
+}
+
+/** A message as it is typed, so that Claude Code takes all of it as words for the model. */
+export function neutralise(message: string): string {
+  const text = plain(message);
+  return ACTS.test(text.replace(INVISIBLE, '').trim()) ? `Message: ${text}` : text;
+}
+
+/** The keystrokes that put text in the box. The last space closes a completion list and disarms a final backslash. */
+export function pastes(text: string): string {
+  const pieces = `${text} `.split(IMAGE_EXTENSION).flatMap((part) => part.match(PIECE) ?? []);
+  return pieces.map((piece) => `\x1b[200~${piece}\x1b[201~`).join('');
+}
+
+/** Whether a submitted prompt is the text that was typed. Claude Code trims and tidies it on the way. */
+export function isSamePrompt(typed: string, prompt: string): boolean {
+  const essence = (text: string): string => text.replace(INVISIBLE, '').replace(/\s/g, '').normalize('NFC');
+  return essence(typed) === essence(prompt.replace(/<\/?pasted_content id="\w+">/g, ''));
+}
+
+/** Claude Code reports the end of a background task as a prompt that no field tells from a typed one. */
+export function isNotification(prompt: string): boolean {
+  return prompt.trimStart().startsWith('<task-notification>');
+}

@@ -1,0 +1,78 @@
+import type { Keyboard } from './keyboard.ts';
+import type { View } from './protocol.ts';
+import type { Terminal } from './terminal.ts';
+
+/** What Claude is doing, from its hooks where they tell and from its screen where they don't. */
+export type Activity = {
+  started(): void;
+  hasStarted(): boolean;
+  turnRuns(): void;
+  turnStopped(backgroundTasks: number): void;
+  /** Presses Esc if there is something to stop. */
+  interrupt(): void;
+  /** Looks at the screen. `waiting`: a hook of the main turn has had no reply yet. */
+  look(waiting: boolean): Pick<View, 'phase' | 'draft'>;
+};
+
+type Parts = { terminal: Terminal; keyboard: Keyboard; onInterrupted(): void; lookAgain(ms: number): void };
+
+/** How long Claude must look idle before a turn with no Stop counts as interrupted. */
+const QUIET_MS = 700;
+/** A second Esc within about a second opens the rewind dialog. */
+const ESCAPE_GAP_MS = 1200;
+/** The screen is briefly without its box while it starts and when it is redrawn. */
+const DIALOG_MS = 250;
+
+export function createActivity({ terminal, keyboard, onInterrupted, lookAgain }: Parts): Activity {
+  let started = false;
+  let turnAt: number | null = null;
+  let background = 0;
+  let escapeAt = 0;
+  let phase: View['phase'] = 'starting';
+  const since = { quiet: 0, boxless: 0 };
+
+  /** Whether a condition has held for so long. If it may yet, arranges another look. */
+  function lasted(name: keyof typeof since, holds: boolean, ms: number): boolean {
+    since[name] = holds ? since[name] || Date.now() : 0;
+    const left = since[name] + ms - Date.now();
+    if (holds && left > 0) lookAgain(left);
+    return holds && left <= 0;
+  }
+
+  return {
+    started() {
+      started = true;
+    },
+    hasStarted: () => started,
+    turnRuns() {
+      turnAt = Date.now();
+      since.quiet = 0;
+    },
+    turnStopped(backgroundTasks) {
+      turnAt = null;
+      background = backgroundTasks;
+    },
+    interrupt() {
+      const running = turnAt !== null || phase === 'busy' || phase === 'dialog';
+      if (!started || !running || Date.now() - escapeAt < ESCAPE_GAP_MS) return;
+      escapeAt = Date.now();
+      terminal.process.write('\x1b');
+    },
+    look(waiting) {
+      const { box, spinner, blank } = terminal.screen();
+      // The title also spins for background agents, so after an Esc only the spinner line tells.
+      const escaped = turnAt !== null && Math.max(escapeAt, keyboard.escapeAt()) > turnAt;
+      const titleTells = turnAt === null ? background === 0 : !escaped;
+      const works = terminal.spinning() && (spinner || titleTells);
+      if (lasted('quiet', turnAt !== null && box !== null && !works && !spinner && !waiting, QUIET_MS)) {
+        turnAt = null;
+        if (terminal.spinning()) background = Math.max(background, 1);
+        onInterrupted();
+      }
+      if (lasted('boxless', box === null && !blank, started ? DIALOG_MS : 4 * DIALOG_MS)) phase = 'dialog';
+      else if (!started) phase = 'starting';
+      else if (box !== null) phase = turnAt !== null || works ? 'busy' : 'idle';
+      return { phase, draft: Boolean(box) && keyboard.touched() };
+    },
+  };
+}

@@ -1,0 +1,90 @@
+import type { Terminal } from './terminal.ts';
+
+/** All that people type into a session, from a desk or from the app's Terminal tab. */
+export type Keyboard = {
+  press(data: string, from: 'desk' | 'app'): void;
+  /** Keeps keys back until the returned function is called. */
+  hold(): () => void;
+  /** When a person last pressed any key, Esc or Ctrl+C, and a key at a desk. */
+  pressedAt(): number;
+  escapeAt(): number;
+  deskAt(): number;
+  /** Whether a person has pressed a key since the last prompt, so that text in the box may be their draft. */
+  touched(): boolean;
+  /** Notes that a prompt was submitted, and says whether it was by Enter at the desk. */
+  submitted(prompt: string): boolean;
+  /** Notes that the box is empty, or holds only what we typed. */
+  untouch(): void;
+};
+
+/** What a terminal sends by itself: focus changes, mouse movement and the wheel, and answers to queries. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are escape sequences
+const REPORTS =
+  /\x1b\[[IO]|\x1b\[<(?:3[2-5]|6[4-7]);\d+;\d+[Mm]|\x1b\[[?>][\d;]*\$?[a-zA-Z]|\x1b[P\]].*?(?:\x1b\\|\x07)/g;
+
+const INTERRUPTS = ['\x1b', '\x03', '\x1b[27u', '\x1b[99;5u'];
+
+/** A prompt that comes this long after an Enter was not submitted by it. */
+const SUBMIT_MS = 3000;
+
+export function createKeyboard(terminal: Terminal): Keyboard {
+  let held: (() => void)[] | null = null;
+  let pressedAt = 0;
+  let escapeAt = 0;
+  let deskAt = 0;
+  let touched = false;
+  let unseen = '';
+  let enter: { at: number; text: string } | null = null;
+  terminal.onDrawn(() => {
+    if (unseen && terminal.screen().box !== '') unseen = '';
+  });
+
+  function press(data: string, from: 'desk' | 'app'): void {
+    if (held) return void held.push(() => press(data, from));
+    const keys = data.replace(REPORTS, '');
+    if (keys) {
+      pressedAt = Date.now();
+      touched = true;
+    }
+    if (INTERRUPTS.includes(keys)) escapeAt = pressedAt;
+    if (keys && from === 'desk') {
+      deskAt = pressedAt;
+      const { box } = terminal.screen();
+      // Keys may come faster than they are drawn. An Enter in a dialog or an empty box submits nothing.
+      unseen = box === null ? '' : (unseen + keys.replace(/\p{Cc}(\[[\d;]*[~A-Za-z])?/gu, '')).slice(0, 100);
+      if (keys.includes('\r')) {
+        enter = box || unseen ? { at: pressedAt, text: box || unseen } : null;
+        unseen = '';
+      }
+    }
+    terminal.process.write(data);
+  }
+
+  return {
+    press,
+    hold() {
+      const waiting: (() => void)[] = [];
+      held = waiting;
+      return () => {
+        held = null;
+        for (const release of waiting) release();
+      };
+    },
+    pressedAt: () => pressedAt,
+    escapeAt: () => escapeAt,
+    deskAt: () => deskAt,
+    touched: () => touched,
+    submitted(prompt) {
+      const last = enter;
+      enter = null;
+      // Local commands and shell lines submit no prompt, so their Enter must not vouch for a scheduled one.
+      const fits = last !== null && (!/^[!/]/.test(last.text) || prompt.startsWith(last.text.charAt(0)));
+      if (!fits || Date.now() - last.at > SUBMIT_MS) return false;
+      touched = pressedAt > last.at;
+      return true;
+    },
+    untouch() {
+      touched = false;
+    },
+  };
+}

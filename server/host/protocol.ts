@@ -1,0 +1,88 @@
+import * as z from 'zod/mini';
+
+/** Hosts outlive upgrades. Add messages and optional fields freely; raise this only when old ones change meaning. */
+export const PROTOCOL = 1;
+
+const kind = <Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+const size = { cols: z.number(), rows: z.number() };
+
+/** What a host needs to start. It arrives on standard input, so that the environment is never on disk. */
+export const HostSpec = z.object({
+  id: z.string(),
+  program: z.string(),
+  args: z.array(z.string()),
+  cwd: z.string(),
+  env: z.record(z.string(), z.string()),
+  ...size,
+  places: z.object({ control: z.string(), hooks: z.string(), spool: z.string() }),
+});
+export type HostSpec = z.infer<typeof HostSpec>;
+
+/** Where a prompt came from: the message with that id, Enter at the desk, or Claude Code itself. */
+export const Origin = z.union([z.object({ message: z.string() }), z.enum(['desk', 'other'])]);
+export type Origin = z.infer<typeof Origin>;
+
+/** How a wait ended: with the daemon's reply, by a Yes or a No in the terminal, by Claude moving on, or for lack of a daemon. */
+export const Settlement = z.enum(['replied', 'desk_yes', 'desk_no', 'abandoned', 'timeout']);
+export type Settlement = z.infer<typeof Settlement>;
+
+export const HostEvent = z.discriminatedUnion('type', [
+  /** With `wait`, Claude is waiting for a reply that names this random id. */
+  kind('hook', { payload: z.unknown(), wait: z.optional(z.string()), origin: z.optional(Origin) }),
+  kind('trust', { wait: z.string() }),
+  kind('settled', { wait: z.string(), how: Settlement }),
+  /** `later`: nothing was typed, because the session was not ready after all. */
+  kind('typed', { message: z.string(), result: z.enum(['delivered', 'later', 'failed']) }),
+  /** The turn ended with no Stop event. */
+  kind('interrupted', {}),
+  kind('exit', { code: z.number(), signal: z.number(), asked: z.boolean(), screen: z.string() }),
+]);
+export type HostEvent = z.infer<typeof HostEvent>;
+
+export const Numbered = z.object({ seq: z.number(), event: HostEvent });
+export type Numbered = z.infer<typeof Numbered>;
+
+export const View = z.object({
+  phase: z.enum(['starting', 'idle', 'busy', 'dialog']),
+  /** Someone at the desk has left text in the input box. */
+  draft: z.boolean(),
+  /** The id of the message being typed. */
+  typing: z.nullable(z.string()),
+  /** When a key was last pressed at a desk that is still attached, to within a few seconds. */
+  deskAt: z.nullable(z.number()),
+});
+export type View = z.infer<typeof View>;
+
+export const FromHost = z.discriminatedUnion('type', [
+  /** `backlog` has the events that were not acknowledged, and those that still wait. */
+  kind('hello', { protocol: z.number(), backlog: z.array(Numbered), waiting: z.array(z.string()), view: View }),
+  kind('event', Numbered.shape),
+  kind('view', { view: View }),
+  kind('status', { payload: z.unknown() }),
+  kind('screen', { text: z.string(), cols: z.number() }),
+  kind('halted', {}),
+  kind('output', { data: z.string() }),
+]);
+export type FromHost = z.infer<typeof FromHost>;
+
+export const ToHost = z.discriminatedUnion('type', [
+  /** Makes this connection the daemon's, in place of any earlier one. */
+  kind('daemon', {}),
+  kind('ack', { seq: z.number() }),
+  kind('reply', { wait: z.string(), body: z.record(z.string(), z.unknown()) }),
+  /** The call has been put to a person, so it no longer has a deadline. */
+  kind('hold', { wait: z.string() }),
+  kind('type', { message: z.string(), text: z.string(), command: z.boolean() }),
+  kind('key', { data: z.string() }),
+  kind('screen', {}),
+  kind('interrupt', {}),
+  /** The e-stop: interrupt, and end every command that the session runs. */
+  kind('halt', {}),
+  kind('end', {}),
+  /** Makes this connection a desk, which gets `output`. */
+  kind('desk', size),
+  kind('input', { data: z.string() }),
+  kind('resize', size),
+]);
+export type ToHost = z.infer<typeof ToHost>;

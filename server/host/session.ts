@@ -1,0 +1,118 @@
+import * as z from 'zod/mini';
+import type { HookCall } from '../../hook/endpoint.ts';
+import { NO_OPINION } from '../../hook/replies.ts';
+import { isNotification } from '../claude/typing.ts';
+import { type Activity, createActivity } from './activity.ts';
+import { createDesks, type Desks } from './desks.ts';
+import type { Journal } from './journal.ts';
+import { createKeyboard, type Keyboard } from './keyboard.ts';
+import type { Origin, View } from './protocol.ts';
+import type { Terminal } from './terminal.ts';
+import { createTrust, type Trust } from './trust.ts';
+import { createTypist, type Typing } from './typist.ts';
+import { createWaits, type WaitKind, type Waits } from './waits.ts';
+
+/** One Claude Code process, as its hooks, its screen and its keyboard show it. */
+export type HostedSession = {
+  keyboard: Keyboard;
+  activity: Activity;
+  waits: Waits;
+  trust: Trust;
+  desks: Desks;
+  hook(call: HookCall): void;
+  type(typing: Typing): Promise<void>;
+  view(): View;
+};
+
+/** All that the host reads of a payload. The daemon reads the rest. */
+const Envelope = z.object({
+  hook_event_name: z.string(),
+  agent_id: z.optional(z.string()),
+  prompt: z.optional(z.string()),
+  background_tasks: z.optional(z.array(z.unknown())),
+});
+
+const WAITS: Record<string, WaitKind> = { PreToolUse: 'gate', PermissionRequest: 'request', PostToolUse: 'result' };
+
+/** A frame may arrive in several writes. */
+const FRAME_MS = 30;
+const DESK_CLOCK_MS = 5000;
+
+export function hostSession(terminal: Terminal, journal: Journal, onView: (view: View) => void): HostedSession {
+  let next: { at: number; timer: NodeJS.Timeout } | null = null;
+  let told = '';
+
+  function lookAgain(ms: number): void {
+    const at = Date.now() + ms;
+    if (next && next.at <= at) return;
+    clearTimeout(next?.timer);
+    next = { at, timer: setTimeout(look, ms + 1) };
+  }
+
+  const keyboard = createKeyboard(terminal);
+  const onInterrupted = (): void => void journal.add({ type: 'interrupted' });
+  const activity = createActivity({ terminal, keyboard, lookAgain, onInterrupted });
+  const typist = createTypist({ terminal, keyboard, isReady });
+  const waits = createWaits({ journal, keyboard, lookAgain, isTyping: () => typist.current() !== null });
+  const trust = createTrust(terminal, journal);
+  const desks = createDesks(terminal, () => lookAgain(0));
+  terminal.onDrawn(() => lookAgain(FRAME_MS));
+
+  function view(): View {
+    const waiting = waits.open().some(({ inSubagent, kind }) => !inSubagent && kind === 'gate');
+    const deskAt = desks.count() > 0 ? Math.floor(keyboard.deskAt() / DESK_CLOCK_MS) * DESK_CLOCK_MS : null;
+    return { ...activity.look(waiting), typing: typist.current(), deskAt };
+  }
+
+  function isReady(): boolean {
+    const { phase, draft } = view();
+    return phase === 'idle' && !draft;
+  }
+
+  function look(): void {
+    clearTimeout(next?.timer);
+    next = null;
+    trust.look(activity.hasStarted());
+    const hasBox = terminal.screen().box !== null;
+    waits.look(hasBox);
+    desks.announceRequest(hasBox && waits.open().some(({ kind, inSubagent }) => kind === 'request' && inSubagent));
+    const now = view();
+    if (JSON.stringify(now) !== told) onView(now);
+    told = JSON.stringify(now);
+  }
+
+  function originOf(prompt: string): Origin {
+    const message = typist.submitted(prompt);
+    if (message !== null) return { message };
+    return !isNotification(prompt) && keyboard.submitted(prompt) ? 'desk' : 'other';
+  }
+
+  return {
+    keyboard,
+    activity,
+    waits,
+    trust,
+    desks,
+    view,
+    hook(call) {
+      const { hook_event_name: name, agent_id, prompt = '', background_tasks = [] } = Envelope.parse(call.payload);
+      const inSubagent = agent_id !== undefined;
+      if (name === 'SessionStart') activity.started();
+      if (!inSubagent && (name === 'UserPromptSubmit' || name === 'PreToolUse')) activity.turnRuns();
+      if (!inSubagent && (name === 'Stop' || name === 'StopFailure')) activity.turnStopped(background_tasks.length);
+      lookAgain(FRAME_MS);
+      const kind = WAITS[name];
+      if (kind) return waits.add(kind, call, inSubagent);
+      const origin = name === 'UserPromptSubmit' ? originOf(prompt) : undefined;
+      // The daemon must know that the session is busy before it hears that the message arrived.
+      if (origin) look();
+      journal.add({ type: 'hook', payload: call.payload, origin });
+      call.respond(NO_OPINION);
+    },
+    async type(typing) {
+      const result = await typist.type(typing);
+      look();
+      journal.add({ type: 'typed', message: typing.message, result });
+    },
+  };
+}

@@ -1,0 +1,90 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isNotification, isSamePrompt, pastes } from '../claude/typing.ts';
+import type { Keyboard } from './keyboard.ts';
+import type { Terminal } from './terminal.ts';
+
+export type Typing = { message: string; text: string; command: boolean };
+type Result = 'delivered' | 'later' | 'failed';
+
+/** Types one message at a time, and finds out whether it arrived. */
+export type Typist = {
+  type(typing: Typing): Promise<Result>;
+  current(): string | null;
+  /** Notes a submitted prompt, and names the message that it is. */
+  submitted(prompt: string): string | null;
+};
+
+type Parts = { terminal: Terminal; keyboard: Keyboard; isReady(): boolean };
+
+const PATIENCE_MS = 10_000;
+/** Claude Code wants a second Enter for a prompt from which it has stripped invisible characters. */
+const SECOND_ENTER_MS = 2000;
+/** A local command fires no hook. One that becomes a prompt does, within this time of leaving the box. */
+const COMMAND_MS = 1000;
+/** Keys at the desk may not have been drawn yet. */
+const DESK_GAP_MS = 500;
+/** Deletes to the start of the line, and then the line break. Ctrl+C would be shorter, but twice it quits. */
+const DELETE_LINE = '\x15\x7f';
+
+export function createTypist({ terminal, keyboard, isReady }: Parts): Typist {
+  let job: (Typing & { entered: boolean; heard: 'same' | 'altered' | null }) | null = null;
+  const box = (): string | null => terminal.screen().box;
+
+  async function until(holds: () => boolean, ms: number): Promise<boolean> {
+    for (let waited = 0; waited < ms && !holds(); waited += 10) await sleep(10);
+    return holds();
+  }
+
+  async function clear(): Promise<boolean> {
+    for (let idle = 0; idle < 5 && box(); ) {
+      const before = box();
+      terminal.process.write(DELETE_LINE.repeat(20));
+      idle = (await until(() => box() !== before, 400)) ? 0 : idle + 1;
+    }
+    return box() === '';
+  }
+
+  async function deliver(typing: NonNullable<typeof job>): Promise<Result> {
+    // Text that no person typed is a prompt which Esc, or a hook that refused it, has put back.
+    if (!(await clear())) return 'failed';
+    if (!isReady()) return 'later';
+    keyboard.untouch();
+    terminal.process.write(pastes(typing.text));
+    const heard = (): boolean => typing.heard === 'same';
+    const gone = (): boolean => heard() || (typing.command && !box());
+    // Enter is pressed only with text in the box: in a dialog it would pick an option.
+    await until(() => box() !== '', PATIENCE_MS);
+    for (const patience of [SECOND_ENTER_MS, PATIENCE_MS]) {
+      if (box() && !box()?.startsWith('!')) {
+        typing.entered = true;
+        terminal.process.write('\r');
+      }
+      if (!typing.entered || (await until(() => gone() || (typing.heard !== null && box() === ''), patience))) break;
+    }
+    if (typing.entered && typing.command && gone()) await until(heard, COMMAND_MS);
+    if (typing.entered && (gone() || (typing.heard !== null && box() === ''))) return 'delivered';
+    await clear();
+    return 'failed';
+  }
+
+  return {
+    async type(typing) {
+      if (job || !isReady() || box() === null || Date.now() - keyboard.pressedAt() < DESK_GAP_MS) return 'later';
+      job = { ...typing, entered: false, heard: null };
+      const release = keyboard.hold();
+      try {
+        return await deliver(job);
+      } finally {
+        job = null;
+        release();
+      }
+    },
+    current: () => job?.message ?? null,
+    submitted(prompt) {
+      if (!job?.entered || job.heard === 'same') return null;
+      if (isSamePrompt(job.text, prompt)) job.heard = 'same';
+      else if (!isNotification(prompt)) job.heard = 'altered';
+      return job.heard === 'same' ? job.message : null;
+    },
+  };
+}

@@ -1,0 +1,127 @@
+import { randomBytes } from 'node:crypto';
+import type { HookCall } from '../../hook/endpoint.ts';
+import { gateReply, NO_OPINION } from '../../hook/replies.ts';
+import type { Journal } from './journal.ts';
+import type { Keyboard } from './keyboard.ts';
+import type { Numbered, Settlement } from './protocol.ts';
+
+export type WaitKind = 'gate' | 'request' | 'result';
+
+/** The hook calls that wait for the daemon, each of which ends exactly once. */
+export type Waits = {
+  add(kind: WaitKind, call: HookCall, inSubagent: boolean): void;
+  reply(id: string, body: object): void;
+  hold(id: string): void;
+  /** Follows the screen: a request whose dialog has left it was answered there. */
+  look(hasBox: boolean): void;
+  /** Sends the replies that were kept back while a message was typed. */
+  release(): void;
+  open(): Wait[];
+};
+
+export type Wait = {
+  id: string;
+  kind: WaitKind;
+  call: HookCall;
+  inSubagent: boolean;
+  numbered: Numbered;
+  at: number;
+  deadline?: NodeJS.Timeout;
+  /** It has been put to a person, so the daemon needs to know how it ends. */
+  asked: boolean;
+  /** A dialog that can be its own has been on screen. */
+  shown: boolean;
+  reply?: object;
+};
+
+type Parts = { journal: Journal; keyboard: Keyboard; isTyping(): boolean; lookAgain(ms: number): void };
+
+const GATE_MS = 30_000;
+/** A result waits only for its receipt. */
+const RESULT_MS = 2000;
+/** Time for a key to take effect: on the screen, or as the end of the hook's command. */
+const KEY_MS = 400;
+
+const NO_DAEMON =
+  'aipager is not running, so this call could not be checked and was denied. Tell the user to run `aipager start`.';
+
+export const newWaitId = (): string => randomBytes(12).toString('hex');
+
+export function createWaits({ journal, keyboard, isTyping, lookAgain }: Parts): Waits {
+  const waits = new Map<string, Wait>();
+  let boxSince = 0;
+
+  function end(wait: Wait, how: Settlement, body?: object): void {
+    if (!waits.delete(wait.id)) return;
+    clearTimeout(wait.deadline);
+    if (body) wait.call.respond(body);
+    if (wait.asked || (wait.kind === 'gate' && how !== 'replied')) journal.add({ type: 'settled', wait: wait.id, how });
+  }
+
+  function release(): void {
+    for (const wait of waits.values()) {
+      // A reply to the gate can raise a dialog, which the typist's Enter would answer.
+      if (!wait.reply || (wait.kind === 'gate' && isTyping())) continue;
+      // A key pressed just now may have answered the dialog first, and then this reply would be ignored.
+      const unsettled = wait.kind === 'request' && wait.shown ? keyboard.pressedAt() + KEY_MS - Date.now() : 0;
+      if (unsettled > 0) lookAgain(unsettled);
+      else if (boxSince === 0 || !answeredOnScreen(wait)) end(wait, 'replied', wait.reply);
+    }
+  }
+
+  const answeredOnScreen = (wait: Wait): boolean => wait.shown && keyboard.pressedAt() > wait.at;
+
+  return {
+    add(kind, call, inSubagent) {
+      const id = newWaitId();
+      const numbered = journal.add({ type: 'hook', payload: call.payload, wait: id });
+      const wait: Wait = {
+        id,
+        kind,
+        call,
+        inSubagent,
+        numbered,
+        at: Date.now(),
+        asked: kind === 'request',
+        shown: false,
+      };
+      waits.set(id, wait);
+      if (kind === 'gate')
+        wait.deadline = setTimeout(() => end(wait, 'timeout', gateReply('deny', NO_DAEMON)), GATE_MS);
+      if (kind === 'result') wait.deadline = setTimeout(() => end(wait, 'timeout', NO_OPINION), RESULT_MS);
+      call.onAbandoned(() => {
+        const byKey = keyboard.pressedAt() > Math.max(wait.at, Date.now() - 5 * KEY_MS);
+        end(wait, byKey ? 'desk_no' : 'abandoned');
+        lookAgain(0);
+      });
+    },
+    reply(id, body) {
+      const wait = waits.get(id);
+      if (!wait) return;
+      clearTimeout(wait.deadline);
+      wait.reply = body;
+      release();
+    },
+    hold(id) {
+      const wait = waits.get(id);
+      if (!wait) return;
+      clearTimeout(wait.deadline);
+      wait.asked = true;
+    },
+    look(hasBox) {
+      boxSince = hasBox ? boxSince || Date.now() : 0;
+      const requests = [...waits.values()].filter(({ kind }) => kind === 'request');
+      // A background subagent's dialog stays hidden while its hook waits, so only the main turn's are judged by the screen.
+      for (const wait of requests.filter(({ inSubagent }) => !inSubagent)) {
+        wait.shown ||= !hasBox;
+        if (!hasBox || !answeredOnScreen(wait)) continue;
+        const left = boxSince + KEY_MS - Date.now();
+        if (left > 0) lookAgain(left);
+        else end(wait, 'desk_yes', NO_OPINION);
+      }
+      release();
+    },
+    release,
+    open: () => [...waits.values()],
+  };
+}

@@ -1,0 +1,31 @@
+import type net from 'node:net';
+import readline from 'node:readline';
+import type * as z from 'zod/mini';
+
+export type Wire<Out> = { send(message: Out): void; socket: net.Socket };
+
+/** JSON lines over a socket. A message of a kind that this version does not know is skipped. */
+export function wire<In, Out>(
+  socket: net.Socket,
+  schema: z.ZodMiniType<In>,
+  receive: (message: In) => void,
+): Wire<Out> {
+  const lines = readline.createInterface({ input: socket });
+  // Each error is followed by `close`, which is where owners react.
+  lines.on('error', () => socket.destroy());
+  socket.on('error', () => socket.destroy());
+  lines.on('line', (line) => {
+    const parsed = schema.safeParse(fromJson(line));
+    if (parsed.success && !socket.destroyed) receive(parsed.data);
+  });
+  return { socket, send: (message) => void (socket.writable && socket.write(`${JSON.stringify(message)}\n`)) };
+}
+
+/** A process that is killed while it writes leaves half a line. */
+function fromJson(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}
