@@ -18,8 +18,8 @@ export type Keyboard = {
 };
 
 /** What a terminal sends by itself: focus changes, mouse movement and the wheel, and answers to queries. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are escape sequences
 const REPORTS =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: these are escape sequences
   /\x1b\[[IO]|\x1b\[<(?:3[2-5]|6[4-7]);\d+;\d+[Mm]|\x1b\[[?>][\d;]*\$?[a-zA-Z]|\x1b[P\]].*?(?:\x1b\\|\x07)/g;
 
 const INTERRUPTS = ['\x1b', '\x03', '\x1b[27u', '\x1b[99;5u'];
