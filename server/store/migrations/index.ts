@@ -2,6 +2,7 @@ import { sessions } from './001-sessions.ts';
 import { changes } from './002-changes.ts';
 import { people } from './003-people.ts';
 import { outbox } from './004-outbox.ts';
+import { audit } from './005-audit.ts';
 
 /** Applied in order; SQLite's `user_version` counts those done. Add to the end, and never edit a released one. */
-export const MIGRATIONS: string[] = [sessions, changes, people, outbox];
+export const MIGRATIONS: string[] = [sessions, changes, people, outbox, audit];

@@ -1,0 +1,41 @@
+import path from 'node:path';
+import * as z from 'zod';
+import type { Paths } from '../config/paths.ts';
+import { readText, writePrivate } from '../config/private-file.ts';
+import { Refusal } from '../contract/errors.ts';
+
+/** Both are keyed by a person's id. */
+const Enrolments = z.object({
+  /** `usedStep` is the time step of the last code accepted. */
+  seeds: z.record(z.string(), z.object({ secret: z.string().regex(/^[A-Z2-7]{32}$/), usedStep: z.int() })),
+  misses: z.record(z.string(), z.object({ count: z.int(), lockedUntil: z.number() })),
+});
+export type Enrolments = z.infer<typeof Enrolments>;
+
+/** A file and not a table, so that no transaction that a wrong code rolls back can forget the miss. */
+const fileOf = (paths: Pick<Paths, 'stateDir'>): string => path.join(paths.stateDir, 'otp.json');
+
+export function readEnrolments(paths: Pick<Paths, 'stateDir'>): Enrolments {
+  try {
+    const text = readText(fileOf(paths));
+    return text === null ? { seeds: {}, misses: {} } : Enrolments.parse(JSON.parse(text));
+  } catch {
+    throw new Refusal(
+      'bad_code',
+      `${fileOf(paths)} cannot be read, so no code is accepted. Run \`aipager otp enroll\` on the machine.`,
+    );
+  }
+}
+
+/** For enrolling, which must also mend a file that cannot be read. */
+export function readEnrolmentsOrNone(paths: Pick<Paths, 'stateDir'>): Enrolments {
+  try {
+    return readEnrolments(paths);
+  } catch {
+    return { seeds: {}, misses: {} };
+  }
+}
+
+export function writeEnrolments(paths: Pick<Paths, 'stateDir'>, enrolments: Enrolments): void {
+  writePrivate(fileOf(paths), JSON.stringify(enrolments));
+}

@@ -1,0 +1,72 @@
+import fs from 'node:fs';
+import type { Rights } from '../access/rights.ts';
+import { messageOf } from '../contract/errors.ts';
+import type { EstopState } from '../contract/live.ts';
+import type { Actor } from '../contract/rights.ts';
+import { haltHosts } from '../host/halt.ts';
+import type { Base } from '../store/base.ts';
+import type { Audit } from './audit/audit.ts';
+import type { Codes } from './codes.ts';
+import { clearEngaged, estopFile, readEstop, type StoredEstop, writeEngaged } from './estop-file.ts';
+
+export type Estop = {
+  /** Read afresh each time, since the CLI changes it without the daemon. */
+  state(): EstopState;
+  /** Resolves once every session's commands have been ended. */
+  engage(actor: Actor): Promise<EstopState>;
+  resume(actor: Actor, code?: string): EstopState;
+  close(): void;
+};
+
+type Parts = Pick<Base, 'paths' | 'settings' | 'bus'> & { rights: Rights; audit: Audit; codes: Codes };
+
+/** Publishes an `estop` event for each change, whoever made it. */
+export function createEstop({ paths, settings, bus, rights, audit, codes }: Parts): Estop {
+  /** Holds the stop when its file could not be written. */
+  let unsaved: StoredEstop | null = null;
+  const state = (): EstopState => ({
+    ...(unsaved ?? readEstop(paths)),
+    resumeNeedsCode: settings.get().security.estop.enabled,
+  });
+  let announced = JSON.stringify(readEstop(paths));
+
+  function announce(): void {
+    const { resumeNeedsCode, ...stored } = state();
+    if (JSON.stringify(stored) === announced) return;
+    announced = JSON.stringify(stored);
+    if (stored.engaged) codes.endGrace();
+    bus.publish({ type: 'estop', estop: { ...stored, resumeNeedsCode } });
+  }
+
+  fs.watchFile(estopFile(paths), { interval: 100, persistent: false }, announce);
+
+  return {
+    state,
+    async engage(actor) {
+      rights.require(actor, 'estop');
+      try {
+        writeEngaged(paths, actor.name);
+      } catch (error) {
+        const problem = `It could not be saved (${messageOf(error)}), so it lasts only while aipager runs.`;
+        unsaved = { engaged: true, by: actor.name, at: Date.now(), problem };
+      }
+      const halted = haltHosts(paths);
+      announce();
+      audit.record({ actor, action: 'estop.engaged' });
+      await halted;
+      return state();
+    },
+    resume(actor, code) {
+      rights.require(actor, 'resume');
+      const { engaged, resumeNeedsCode } = state();
+      if (!engaged) return state();
+      if (resumeNeedsCode) codes.verify(actor, code);
+      clearEngaged(paths);
+      unsaved = null;
+      audit.record({ actor, action: 'estop.resumed' });
+      announce();
+      return state();
+    },
+    close: () => fs.unwatchFile(estopFile(paths), announce),
+  };
+}

@@ -1,0 +1,31 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Paths } from '../../config/paths.ts';
+import { readText } from '../../config/private-file.ts';
+import { readToken } from '../../config/token.ts';
+import { readEnrolments } from '../enrolments.ts';
+
+const SHORTEST = 12;
+
+/** The bot token, each `*.key` in the state folder, and the seeds of one-time codes. */
+export function readOwnSecrets(paths: Paths): string[] {
+  const sources: (() => (string | null | undefined)[])[] = [
+    () => [readToken(paths)?.split(':').at(-1)],
+    () =>
+      fs
+        .readdirSync(paths.stateDir)
+        .filter((name) => name.endsWith('.key'))
+        .map((name) => readText(path.join(paths.stateDir, name))?.trim()),
+    () => Object.values(readEnrolments(paths).seeds).map((seed) => seed.secret),
+  ];
+  return sources.flatMap(orNone).flatMap((secret) => (secret && secret.length >= SHORTEST ? [secret] : []));
+}
+
+/** Redaction also serves the log, so it cannot fail over a file that is missing or unreadable. */
+function orNone<Item>(read: () => Item[]): Item[] {
+  try {
+    return read();
+  } catch {
+    return [];
+  }
+}

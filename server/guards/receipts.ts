@@ -1,0 +1,48 @@
+import { createHmac } from 'node:crypto';
+import path from 'node:path';
+import { durableKey } from '../config/private-file.ts';
+import type { Base } from '../store/base.ts';
+
+export type FinishedCall = { sessionId: string; toolUseId: string; tool: string; input: unknown; result: unknown };
+
+export type Receipts = {
+  /** For a call that succeeded: its receipt, and the words that hand it to the model. Null while receipts are off. */
+  issue(call: FinishedCall): { receipt: string; context: string } | null;
+  /** The receipts quoted in a reply that this session was never given. Empty while receipts are off. */
+  invented(sessionId: string, reply: string): string[];
+};
+
+const QUOTED = /\brcpt-[0-9a-z]{6}[0-9a-z-]{0,80}/gi;
+
+/**
+ * A receipt is `rcpt-CALL-SEAL`. CALL is an HMAC over the session, the call and its result; SEAL is one over the
+ * session and CALL, so a quoted receipt can be checked with the key alone, however old its session.
+ */
+export function createReceipts({ paths, settings }: Pick<Base, 'paths' | 'settings'>): Receipts {
+  let key: string | undefined;
+  const isOn = (): boolean => settings.get().security.receipts.enabled;
+
+  function mac(...parts: unknown[]): string {
+    key ??= durableKey(path.join(paths.stateDir, 'receipts.key'));
+    return createHmac('sha256', key).update(JSON.stringify(parts)).digest('hex');
+  }
+
+  const sealed = (sessionId: string, call: string): string =>
+    `rcpt-${call}-${mac('seal', sessionId, call).slice(0, 16)}`;
+
+  return {
+    issue({ sessionId, toolUseId, tool, input, result }) {
+      if (!isOn()) return null;
+      const receipt = sealed(sessionId, mac('call', sessionId, toolUseId, tool, input, result).slice(0, 32));
+      return {
+        receipt,
+        context: `Receipt for this ${tool} call: ${receipt}. If you cite it, copy it whole. Never make one up.`,
+      };
+    },
+    invented(sessionId, reply) {
+      if (!isOn()) return [];
+      const quoted = new Set(reply.match(QUOTED)?.map((receipt) => receipt.toLowerCase().replace(/-+$/, '')));
+      return [...quoted].filter((receipt) => receipt !== sealed(sessionId, receipt.split('-')[1] ?? ''));
+    },
+  };
+}
