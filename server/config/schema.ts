@@ -2,6 +2,8 @@ import * as z from 'zod';
 import { Capability, Level } from '../contract/rights.ts';
 
 const list = (about: string) => z.array(z.string().min(1)).default([]).describe(about);
+/** A relative folder would mean one thing to the daemon and another to the CLI. */
+const folders = z.array(z.string().regex(/^(\/|~$|~\/)/, 'expected a full path, starting with / or ~/'));
 const flag = (value: boolean, about: string) => z.boolean().default(value).describe(about);
 const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.preprocess((value) => value ?? {}, z.strictObject(shape));
@@ -16,7 +18,11 @@ const Member = z.strictObject({
   role: z.string().toLowerCase(),
 });
 
-const Group = z.strictObject({ id: z.int(), name: z.string().optional(), projects: list('Folders linked to it.') });
+const Group = z.strictObject({
+  id: z.int(),
+  name: z.string().optional(),
+  projects: folders.default([]).describe('Folders linked to it.'),
+});
 
 const RoleSettings = section({
   extends: z.enum(BUILT_IN_ROLES).optional(),
@@ -24,7 +30,7 @@ const RoleSettings = section({
   max_level: Level.optional(),
   deny: list('Extra deny rules for its turns.'),
   ask: list('Extra ask rules for its turns.'),
-  folders: z.array(z.string().min(1)).optional(),
+  folders: folders.optional(),
   approve_own: flag(true, 'False: someone else must allow the requests of its turns.'),
 });
 
@@ -88,7 +94,7 @@ export const Config = z.strictObject({
     path: z.string().min(1).default('claude').describe('The Claude Code program.'),
     skill_shell: flag(false, 'Let skills run their inline shell commands, which no hook sees.'),
   }),
-  projects: list('Folders offered for new sessions; developers get only these.'),
+  projects: folders.default([]).describe('Folders offered for new sessions; developers get only these.'),
   history: section({
     retention_days: z.number().min(0).default(90).describe('Timelines older than this are deleted. 0 keeps them.'),
   }),

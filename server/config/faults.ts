@@ -1,0 +1,117 @@
+import { isIP } from 'node:net';
+import { closest } from 'fastest-levenshtein';
+import * as z from 'zod';
+import { BUILT_IN_ROLES, Config, GATED_ACTIONS } from './schema.ts';
+import { isRecord, mappingOf, shapeOf } from './tidy.ts';
+
+/** A wrong setting: where it is, and what to tell the person. */
+export type Fault = { path: PropertyKey[]; message: string };
+
+export const CONFIG_SHAPE = z.toJSONSchema(Config, { io: 'input' });
+
+const EXPECTED: Record<string, string> = {
+  array: 'a list, such as [a, b]',
+  boolean: 'true or false',
+  int: 'a whole number',
+  number: 'a number, such as 15 or 0.5',
+  object: 'keys with values, such as { key: value }',
+  record: 'keys with values, such as { key: value }',
+  string: 'text. Put quotes around text that holds ": "',
+};
+
+function unknown(what: string, typed: string, valid: readonly string[]): string {
+  return `unknown ${what} "${typed}". Did you mean "${closest(typed.toLowerCase(), valid)}"?`;
+}
+
+export function explain(issue: z.core.$ZodIssue): Fault {
+  const { path, input } = issue;
+  const name = path.filter((key) => typeof key === 'string').join('.') || 'the file';
+  const fault = (message: string): Fault => ({ path, message });
+  switch (issue.code) {
+    case 'unrecognized_keys': {
+      const [key = ''] = issue.keys;
+      const valid = Object.keys(mappingOf(path.reduce(shapeOf, CONFIG_SHAPE))?.properties ?? {});
+      return { path: [...path, key], message: unknown('setting', key, valid) };
+    }
+    case 'invalid_union': {
+      const [inner] = issue.errors.at(isRecord(input) ? -1 : 0) ?? [];
+      return inner ? explain({ ...inner, path: [...path, ...inner.path] }) : fault(`${name} is not valid.`);
+    }
+    case 'invalid_value':
+      if (name !== 'version') return fault(unknown(name, String(input), issue.values.map(String)));
+      return fault(`format version ${String(input)} is not known to this aipager. Update it, or write "version: 1".`);
+    case 'invalid_type':
+      if (input === undefined) return fault(`${name} is missing. Add it.`);
+      if (name === 'telegram.allowed_users') return fault(`${name} must be a list of { id: 1001, role: owner }.`);
+      if (path.at(-1) === 'id') return fault(`${name} must be the numeric Telegram id, not a name.`);
+      return fault(`${name} must be ${EXPECTED[issue.expected] ?? issue.expected}.`);
+    default:
+      return fault(`${name}: ${issue.message.replace(/^Invalid input: /, '')}. Correct that value.`);
+  }
+}
+
+/** What the schema cannot see, because it spans settings or needs more than a type. */
+export function* crossCheck(config: Config): Generator<Fault> {
+  const roles = [...BUILT_IN_ROLES, ...Object.keys(config.roles)];
+  const members = config.telegram.allowed_users;
+  for (const [index, { id, role }] of members.entries()) {
+    const path = ['telegram', 'allowed_users', index];
+    if (!roles.includes(role)) yield { path: [...path, 'role'], message: unknown('role', role, roles) };
+    if (members.findIndex((other) => other.id === id) < index)
+      yield { path, message: `user ${id} is listed twice. Keep one entry.` };
+  }
+  const { otp } = config.security;
+  otp.gated_actions = otp.gated_actions.map(
+    (action) => GATED_ACTIONS.find((known) => known === action.toLowerCase()) ?? action,
+  );
+  for (const [index, action] of otp.gated_actions.entries()) {
+    if (GATED_ACTIONS.some((known) => known === action) || isGatedRule(action)) continue;
+    yield {
+      path: ['security', 'otp', 'gated_actions', index],
+      message: unknown('gated action', action, [...GATED_ACTIONS, ...GATED_TOOLS]),
+    };
+  }
+  for (const [index, entry] of config.miniapp.allowed_ips.entries()) {
+    const message = `"${entry}" is not an address or a range, such as 203.0.113.7 or 100.64.0.0/10.`;
+    if (!isAddressOrRange(entry)) yield { path: ['miniapp', 'allowed_ips', index], message };
+  }
+  const { version, sha256 } = config.miniapp.cloudflared;
+  if (version && !sha256) {
+    yield {
+      path: ['miniapp', 'cloudflared', 'version'],
+      message: "another cloudflared version needs its download's sha256. Add it.",
+    };
+  }
+}
+
+const GATED_TOOLS = [
+  'Bash',
+  'Read',
+  'Edit',
+  'Write',
+  'NotebookEdit',
+  'Grep',
+  'Glob',
+  'WebFetch',
+  'WebSearch',
+  'Agent',
+  'Task',
+  'Skill',
+  'Monitor',
+  'Workflow',
+  'CronCreate',
+  'ScheduleWakeup',
+  'SendMessage',
+  'EnterWorktree',
+];
+
+/** A misspelt tool name would gate nothing, so only known tools and MCP names pass. */
+function isGatedRule(action: string): boolean {
+  const tool = /^([\w*-]+)(\(.+\))?$/s.exec(action)?.[1] ?? '';
+  return GATED_TOOLS.includes(tool) || tool.startsWith('mcp__');
+}
+
+function isAddressOrRange(entry: string): boolean {
+  const [, address = '', bits = '0'] = /^([^/%]+)(?:\/(\d{1,3}))?$/.exec(entry) ?? [];
+  return isIP(address) !== 0 && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
+}
