@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { findPaths } from '../server/config/paths.ts';
+import type { Status } from '../server/contract/control.ts';
+import { Refusal } from '../server/contract/errors.ts';
+import { openService } from '../server/service/service.ts';
+import { callDaemon, ifRunning } from './daemon.ts';
+
+const PATIENCE_MS = 45_000;
+
+export const daemonStatus = (): Promise<Status | null> => ifRunning(callDaemon('GET /control/status'));
+
+/** Whether the running daemon is the one that the service started. */
+export async function isService(daemon: Status): Promise<boolean> {
+  const status = await openService(findPaths()).status();
+  return status.pid === daemon.pid;
+}
+
+/** Stops a daemon that was started by hand, and waits until it is gone. Its sessions run on. */
+export async function stopDaemon(): Promise<void> {
+  const daemon = await daemonStatus();
+  if (!daemon) return;
+  await ifRunning(callDaemon('POST /control/stop'));
+  if (await eventually(async () => !(await daemonStatus()))) return;
+  throw new Refusal('failed', `aipager does not stop. End it with \`kill ${daemon.pid}\`.`);
+}
+
+/** Starts the service, in place of a daemon that was started by hand, and waits until it answers. */
+export async function startService(): Promise<void> {
+  const service = openService(findPaths());
+  const daemon = await daemonStatus();
+  if (daemon && (await service.status()).installed && !(await isService(daemon))) await stopDaemon();
+  await service.start();
+  if (await eventually(async () => (await daemonStatus()) !== null)) return;
+  throw new Refusal('failed', `The service does not come up. See \`aipager logs\` and \`${service.logs}\`.`);
+}
+
+async function eventually(holds: () => Promise<boolean>): Promise<boolean> {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(100)) {
+    if (await holds()) return true;
+  }
+  return false;
+}

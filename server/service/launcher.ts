@@ -1,0 +1,38 @@
+import path from 'node:path';
+import { realPath } from '../config/paths.ts';
+
+/** What decides where aipager and Claude Code keep their files. Secrets are never written down. */
+const KEPT = ['AIPAGER_HOME', 'XDG_CONFIG_HOME', 'XDG_STATE_HOME', 'XDG_DATA_HOME', 'CLAUDE_CONFIG_DIR'];
+/** Shells that take `-l -c` and read single quotes as sh does. */
+const LOGIN_SHELLS = ['sh', 'bash', 'zsh', 'dash', 'ksh', 'fish'];
+
+const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** The command that runs the launcher in the user's login shell, so the daemon gets what their profile exports. */
+export function loginCommand(launcher: string, shell = ''): string[] {
+  const usable = path.isAbsolute(shell) && LOGIN_SHELLS.includes(path.basename(shell));
+  return [usable ? shell : '/bin/sh', '-l', '-c', `exec /bin/sh ${quoted(launcher)}`];
+}
+
+/**
+ * The script that starts the daemon. It restores the installing shell's PATH, because a login shell does not read
+ * the rc files in which version managers and `claude` usually add themselves.
+ */
+export function launcherScript(entry: string, env: NodeJS.ProcessEnv): string {
+  const folders = [...new Set(env.PATH?.split(':'))].filter((folder) => path.isAbsolute(folder));
+  // A link on PATH outlives an upgrade of Node; the versioned file behind it does not.
+  const link = folders.map((folder) => path.join(folder, 'node')).find((file) => realPath(file) === process.execPath);
+  const kept = KEPT.map((name) => {
+    const value = env[name];
+    return value ? `export ${name}=${quoted(path.resolve(value))}` : `unset ${name}`;
+  });
+  return [
+    '# Written by `aipager service install`. Run that again when Node or your tools move.',
+    `export PATH=${quoted(folders.join(':'))}:"$PATH"`,
+    ...kept,
+    `node=${quoted(link ?? process.execPath)}`,
+    '[ -x "$node" ] || node=node',
+    `exec "$node" ${quoted(entry)} start`,
+    '',
+  ].join('\n');
+}

@@ -1,0 +1,54 @@
+import os from 'node:os';
+import path from 'node:path';
+import { run } from './run.ts';
+import type { Supervisor } from './supervisor.ts';
+
+const UNIT = 'aipager.service';
+const NO_SYSTEMD =
+  'The service needs a systemd user session, which a direct login has and `su` or a container lacks. Without one, use `aipager start`.';
+
+const systemctl = (...args: string[]): Promise<string> => run(['systemctl', '--user', ...args], NO_SYSTEMD);
+
+/** systemd expands `%` and `$` even inside quotes. */
+const word = (text: string): string => JSON.stringify(text).replace(/[%$]/g, '$&$&');
+
+export function systemd(home: string): Supervisor {
+  const user = String(os.userInfo().uid);
+  const lingers = async (): Promise<boolean> =>
+    (await run(['loginctl', 'show-user', user, '--property=Linger'], '').catch(() => '')).includes('Linger=yes');
+
+  return {
+    // Not XDG_CONFIG_HOME: systemd starts before any profile sets it.
+    file: path.join(home, '.config/systemd/user', UNIT),
+    logs: `journalctl --user -u ${UNIT}`,
+    definition: (command) => `[Unit]
+Description=aipager: Claude Code, steered from Telegram
+StartLimitIntervalSec=0
+
+[Service]
+ExecStart=${command.map(word).join(' ')}
+Restart=on-failure
+RestartSec=5
+# Sessions are child processes that must outlive the daemon, and it must outlive one that runs out of memory.
+KillMode=process
+OOMPolicy=continue
+
+[Install]
+WantedBy=default.target
+`,
+    async enable() {
+      await systemctl('daemon-reload');
+      await systemctl('enable', UNIT);
+      // A refusal shows in `caveat`.
+      await run(['loginctl', '--no-ask-password', 'enable-linger', user], '').catch(() => {});
+    },
+    disable: async () => void (await systemctl('disable', UNIT)),
+    start: async () => void (await systemctl('start', UNIT)),
+    stop: async () => void (await systemctl('stop', UNIT)),
+    pid: async () => Number(/MainPID=(\d+)/.exec(await systemctl('show', UNIT, '--property=MainPID'))?.[1]) || null,
+    caveat: async () =>
+      (await lingers())
+        ? null
+        : 'It stops at logout and does not start at boot. Run `sudo loginctl enable-linger $USER`.',
+  };
+}
