@@ -8,7 +8,7 @@ export type TunnelMode = z.infer<typeof TunnelMode>;
 export const TunnelState = z.object({
   mode: TunnelMode,
   phase: z.enum(['off', 'starting', 'up', 'failed']),
-  /** Set only while the phase is `up`. */
+  /** A managed address is set only while the phase is `up`. */
   url: z.string().nullable(),
   /** What it is doing, or what went wrong and what to do. */
   detail: z.string(),

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { spawnLeashed } from './leash.ts';
 import type { Attempt } from './supervise.ts';
+import { within } from './within.ts';
 
 const MAC_APP = '/Applications/Tailscale.app/Contents/MacOS/Tailscale';
 const FIRST_PORT = 8443;
@@ -92,11 +93,7 @@ export function tailscaleServe(port: number, parentEnv: NodeJS.ProcessEnv): Atte
     const isServed = async (): Promise<boolean> =>
       (await served(signal)).some(({ Web }) => Web?.[host]?.Handlers['/']?.Proxy === target);
     try {
-      const deadline = performance.now() + SERVE_PATIENCE_MS;
-      while (!(await isServed())) {
-        if (performance.now() > deadline) throw serveFailure(output);
-        await sleep(500, undefined, { signal });
-      }
+      if (!(await within({ ms: SERVE_PATIENCE_MS, everyMs: 500, signal }, isServed))) throw serveFailure(output);
       progress.up(`https://${host}`, 'Tailscale, for your tailnet only: the phone must be connected to it.');
       do await sleep(WATCH_MS, undefined, { signal });
       while ((await machineName(signal)) === name && (await isServed()));

@@ -1,0 +1,116 @@
+import { once } from 'node:events';
+import net from 'node:net';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { findPaths } from '../../server/config/paths.ts';
+import type { Edit, Settings } from '../../server/config/settings.ts';
+import { readToken } from '../../server/config/token.ts';
+import { Refusal } from '../../server/contract/errors.ts';
+import type { TunnelMode, TunnelState } from '../../server/contract/system.ts';
+import { tunnelMode } from '../../server/tunnel/mode.ts';
+import { settledTunnel } from '../address.ts';
+import { callDaemon, ifRunning } from '../daemon.ts';
+import { say, show, table } from '../output.ts';
+
+type Choice = { url?: string; tailscale?: boolean; port?: number };
+
+const WAYS: Record<TunnelMode, string> = {
+  cloudflare: 'a Cloudflare quick tunnel, on a public address',
+  tailscale: 'Tailscale, for your tailnet only',
+  own: 'your own address',
+  none: 'the local link only',
+};
+
+export function define(program: Command): void {
+  const miniapp = program.command('miniapp').description('choose how your phone reaches the app');
+  miniapp
+    .command('enable')
+    .description('open a Cloudflare quick tunnel, or use Tailscale or your own address')
+    .addOption(new Option('--url <url>', 'your own https address; starts no tunnel').argParser(httpsUrl))
+    .addOption(new Option('--tailscale', 'serve it to your tailnet only').conflicts('url'))
+    .option('--port <n>', 'the port on 127.0.0.1; given alone, it changes nothing else', portNumber)
+    .action(enable);
+  miniapp.command('disable').description('close the address; the bot and the local link go on').action(disable);
+  miniapp.command('status').description('show the address').option('--json', 'print JSON').action(status);
+}
+
+function httpsUrl(text: string): string {
+  const url = URL.parse(text);
+  if (url?.protocol !== 'https:') throw new InvalidArgumentError('Telegram opens only https:// addresses.');
+  if (url.username || url.password || url.search || url.hash) {
+    throw new InvalidArgumentError('Give it without a password, ? or #.');
+  }
+  return url.href.replace(/\/+$/, '');
+}
+
+function portNumber(text: string): number {
+  const port = /^\d+$/.test(text) ? Number(text) : 0;
+  if (port < 1 || port > 65535) throw new InvalidArgumentError('A port is a number from 1 to 65535.');
+  return port;
+}
+
+async function settings(): Promise<Settings> {
+  return (await import('../../server/config/settings.ts')).openSettings(findPaths());
+}
+
+const modeOf = (from: Settings): TunnelMode => tunnelMode(from.get().miniapp, readToken(findPaths()) !== null);
+const set = (key: string, value: unknown): Edit => ({ set: ['miniapp', key], value });
+
+function editsFor({ url, tailscale, port }: Choice): Edit[] {
+  const ports = port ? [set('port', port)] : [];
+  if (url) return [set('enabled', true), set('url', url), ...ports];
+  // Whoever only moves off a busy port has not asked for a public address.
+  if (port && !tailscale) return ports;
+  return [set('enabled', true), set('url', undefined), set('tunnel', tailscale ? 'tailscale' : 'cloudflare'), ...ports];
+}
+
+async function enable(choice: Choice): Promise<void> {
+  const file = await settings();
+  const running = await ifRunning(callDaemon('GET /api/system'));
+  if (choice.port && choice.port !== running?.port) await requireFree(choice.port);
+  file.edit(...editsFor(choice));
+  say(`The app is on 127.0.0.1:${file.get().miniapp.port}, reached through ${WAYS[modeOf(file)]}.`);
+  if (choice.url && new URL(choice.url).pathname !== '/') {
+    say('The app loads /api and /assets from the root of its host, so your proxy must forward those too.');
+  }
+  if (!running) return say('This applies when you run `aipager start`.');
+  await callDaemon('POST /control/reload');
+  const { phase, url, detail } = await settledTunnel();
+  if (phase === 'failed') throw new Refusal('unavailable', detail);
+  if (url) say(url);
+}
+
+async function requireFree(port: number): Promise<void> {
+  const server = net.createServer().listen(port, '127.0.0.1');
+  await once(server, 'listening').catch((error: NodeJS.ErrnoException) => {
+    const why = error.code === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${error.code})`;
+    throw new Refusal('conflict', `Port ${port} ${why}. Pick another.`);
+  });
+  await once(server.close(), 'close');
+}
+
+async function disable(): Promise<void> {
+  (await settings()).edit(set('enabled', false));
+  await ifRunning(callDaemon('POST /control/reload'));
+  say('The app has no address now. The bot and `aipager open` still work.');
+}
+
+async function status(options: { json?: boolean }): Promise<void> {
+  const running = await ifRunning(callDaemon('GET /api/system'));
+  const { port, tunnel } = running ?? (await whileStopped());
+  show(options, { running: running !== null, enabled: tunnel.mode !== 'none', port, ...tunnel }, () =>
+    table([
+      ['Reached through', WAYS[tunnel.mode]],
+      ['Address', tunnel.url ?? 'none'],
+      ['Local port', String(port)],
+      ['State', tunnel.detail],
+    ]),
+  );
+}
+
+async function whileStopped(): Promise<{ port: number; tunnel: TunnelState }> {
+  const file = await settings();
+  const { port, url } = file.get().miniapp;
+  const mode = modeOf(file);
+  const detail = 'aipager is not running. Start it with `aipager start`.';
+  return { port, tunnel: { mode, phase: 'off', url: mode === 'own' && url ? url : null, detail } };
+}
