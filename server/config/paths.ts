@@ -14,6 +14,7 @@ export type Paths = {
   /** The database, keys, logs and all else that aipager writes for itself. */
   stateDir: string;
   logFile: string;
+  databaseFile: string;
   /** Sockets. */
   runDir: string;
   controlSocket: string;
@@ -44,6 +45,7 @@ export function findPaths(env: NodeJS.ProcessEnv = process.env): Paths {
     tokenFile: path.join(configDir, 'bot-token'),
     stateDir,
     logFile: path.join(stateDir, 'daemon.log'),
+    databaseFile: path.join(stateDir, 'aipager.db'),
     runDir,
     controlSocket: path.join(runDir, 'daemon.sock'),
     attachmentsDir: path.join(xdg(env.XDG_DATA_HOME, '.local/share'), 'attachments'),

@@ -1,0 +1,49 @@
+import os from 'node:os';
+import path from 'node:path';
+import * as z from 'zod';
+import type { Paths } from '../config/paths.ts';
+import { readText, writePrivate } from '../config/private-file.ts';
+import { UpdateJob } from '../contract/system.ts';
+
+/** An update outlives the daemon that began it, so it runs in a process of its own and reports through a file. */
+export const StoredJob = UpdateJob.extend({ pid: z.int().positive() });
+export type StoredJob = z.infer<typeof StoredJob>;
+
+/** How an update ended. */
+export type Ending = { state: Exclude<UpdateJob['state'], 'running'>; outcome: string };
+
+type Place = Pick<Paths, 'stateDir'>;
+
+const jobFile = ({ stateDir }: Place): string => path.join(stateDir, 'update.json');
+
+export function writeJob(paths: Place, job: StoredJob): void {
+  writePrivate(jobFile(paths), JSON.stringify(job));
+}
+
+/** The running update, or the last one. */
+export function readJob(paths: Place): UpdateJob | null {
+  const first = readStored(paths);
+  const alive = first !== null && isAlive(first);
+  // Read again, since it may have finished and left between the two looks.
+  const job = first?.state === 'running' && !alive ? readStored(paths) : first;
+  if (!job) return null;
+  const cut = job.state === 'running' && !alive;
+  return UpdateJob.parse(cut ? { ...job, state: 'failed', outcome: 'The update was cut short. Run it again.' } : job);
+}
+
+function readStored(paths: Place): StoredJob | null {
+  try {
+    return StoredJob.parse(JSON.parse(readText(jobFile(paths)) ?? ''));
+  } catch {
+    return null;
+  }
+}
+
+function isAlive({ pid, startedAt }: StoredJob): boolean {
+  try {
+    // After a reboot the number belongs to another process.
+    return startedAt > Date.now() - os.uptime() * 1000 && process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

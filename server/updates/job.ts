@@ -1,0 +1,27 @@
+import path from 'node:path';
+import { PACKAGE_DIR, type Paths } from '../config/paths.ts';
+import { openSettings } from '../config/settings.ts';
+import { messageOf } from '../contract/errors.ts';
+import { type Ending, StoredJob, writeJob } from './job-file.ts';
+import type { Daemon } from './switch.ts';
+import { updateAipager } from './update-aipager.ts';
+import { updateClaude } from './update-claude.ts';
+
+/** The body of the process that `launchUpdate` starts. */
+export async function runJob(paths: Paths, given: unknown, findDaemon: () => Promise<Daemon | null>): Promise<void> {
+  const job = StoredJob.parse(given);
+
+  function step(text: string): void {
+    job.steps.push(text);
+    writeJob(paths, job);
+  }
+
+  async function update(): Promise<Ending> {
+    const config = openSettings(paths).get();
+    if (job.program === 'claude') return updateClaude({ config, home: paths.home }, step);
+    return updateAipager({ packageDir: path.resolve(PACKAGE_DIR), paths, config, findDaemon, step });
+  }
+
+  const ending = await update().catch((error: unknown): Ending => ({ state: 'failed', outcome: messageOf(error) }));
+  writeJob(paths, { ...job, ...ending });
+}

@@ -1,0 +1,81 @@
+import path from 'node:path';
+import type { Rights } from '../access/rights.ts';
+import { PACKAGE_DIR } from '../config/paths.ts';
+import type { Actor } from '../contract/rights.ts';
+import type { Program, UpdateJob, UpdateState } from '../contract/system.ts';
+import type { Base } from '../store/base.ts';
+import { readJob } from './job-file.ts';
+import { launchUpdate } from './launch.ts';
+import { updateSource } from './source.ts';
+import { askSources, type Installation, listVersions, type Offers } from './versions.ts';
+
+export type Updates = {
+  state(actor: Actor): Promise<UpdateState>;
+  /** The only call that asks the network; nothing is checked in the background. */
+  check(actor: Actor): Promise<UpdateState>;
+  install(actor: Actor, program: Program): UpdateJob;
+  close(): void;
+};
+
+type Core = Omit<Base, 'db'> & {
+  rights: Rights;
+  guards: { audit: { record(entry: { actor: Actor; action: string; detail: Record<string, unknown> }): unknown } };
+};
+
+const FOLLOW_MS = 300;
+
+export function createUpdates({ paths, settings, bus, log, rights, guards }: Core): Updates {
+  const packageDir = path.resolve(PACKAGE_DIR);
+  const installation = (): Installation => ({ packageDir, config: settings.get(), home: paths.home });
+  let offers: Offers | undefined;
+  let asking: Promise<Offers> | undefined;
+  let following: NodeJS.Timeout | undefined;
+
+  function follow(): void {
+    let steps = 0;
+    clearInterval(following);
+    following = setInterval(() => {
+      const job = readJob(paths);
+      if (job?.state !== 'running') {
+        clearInterval(following);
+        log.info({ program: job?.program, state: job?.state }, job?.outcome ?? 'The update left no record.');
+      } else if (job.steps.length === steps) return;
+      steps = job?.steps.length ?? 0;
+      bus.publish({ type: 'changed', topic: 'system' });
+    }, FOLLOW_MS).unref();
+  }
+
+  async function state(actor: Actor): Promise<UpdateState> {
+    rights.require(actor, 'updates');
+    // Read first: versions read after a finished job are sure to be the new ones.
+    const job = readJob(paths);
+    return { programs: await listVersions(installation(), offers), checkedAt: offers?.at ?? null, job };
+  }
+
+  settings.onChange((now, before) => {
+    if (now.updates.source !== before.updates.source) offers = undefined;
+  });
+  // This daemon may be the one that an update has just started.
+  if (readJob(paths)?.state === 'running') follow();
+
+  return {
+    state,
+    async check(actor) {
+      rights.require(actor, 'updates');
+      asking ??= askSources(installation());
+      offers = await asking;
+      asking = undefined;
+      return state(actor);
+    },
+    install(actor, program) {
+      rights.require(actor, 'updates');
+      if (program === 'aipager') updateSource(packageDir, settings.get(), paths.home);
+      const job = launchUpdate(paths, program);
+      guards.audit.record({ actor, action: 'update', detail: { program } });
+      follow();
+      bus.publish({ type: 'changed', topic: 'system' });
+      return job;
+    },
+    close: () => clearInterval(following),
+  };
+}
