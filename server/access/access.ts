@@ -45,6 +45,9 @@ export function createAccess(core: Core): Access {
   const mayRefuse = allowance(LIMITS.refusalBurst, LIMITS.refusalsPerSecond);
   const allowances = new Map<number, () => boolean>();
 
+  const addressOf = (headers: IncomingHttpHeaders): string | null =>
+    clientAddress(settings.get().miniapp, readToken(paths) !== null, headers);
+
   function identify({ initData = '' }: Credentials): SignedIn {
     // Whoever holds the bot token can sign any id, so it must not vouch for the owner at the machine.
     const { id, expiresAt } = verifyLaunchData(initData, (claimed) =>
@@ -57,7 +60,8 @@ export function createAccess(core: Core): Access {
     if (!rights.member(actor.id)) {
       throw new Refusal('forbidden', 'You are not a member here. Ask the owner for an invitation.');
     }
-    requireAllowedAddress(settings.get().miniapp, headers);
+    const { miniapp } = settings.get();
+    if (miniapp.allowed_ips.length > 0) requireAllowedAddress(miniapp, addressOf(headers));
     if (!unpaired) devices.requirePaired(actor, device);
   }
 
@@ -76,7 +80,7 @@ export function createAccess(core: Core): Access {
       return signedIn;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      const address = clientAddress(settings.get().miniapp, credentials.headers);
+      const address = addressOf(credentials.headers);
       noteRefusal(error, { actor: signedIn?.actor ?? null, address });
       // A member who is told to reopen the app or to pair it must get that answer, flood or not.
       if (error.code === 'expired' || (signedIn && rights.member(signedIn.actor.id)) || mayRefuse()) throw error;

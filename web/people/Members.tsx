@@ -1,0 +1,75 @@
+import { type ReactElement, useState } from 'react';
+import type { Member, Roster } from '../../server/contract/people.ts';
+import { api } from '../api/client.ts';
+import { useMe, useWhyNot } from '../api/live.ts';
+import { Banner, Button, Buttons, confirm, defuse, Row, Section, Sheet, toast } from '../kit/index.ts';
+import { capitalised, RoleChoices } from './RoleChoices.tsx';
+
+export function Members({ roster }: { roster: Roster }): ReactElement {
+  const me = useMe();
+  const [openId, setOpenId] = useState<number | null>(null);
+  const open = roster.members.find(({ id }) => id === openId);
+  return (
+    <>
+      <Section title="Members" footer="Whoever is at the machine is always an owner.">
+        {roster.members.length === 0 && <Row title="Nobody yet" subtitle="Invite yourself as an owner first." />}
+        {roster.members.map(({ id, name, role }) => (
+          <Row
+            key={id}
+            icon="person"
+            title={defuse(name)}
+            subtitle={id === me.id ? `You · ${id}` : id}
+            value={capitalised(role)}
+            onClick={() => setOpenId(id)}
+          />
+        ))}
+      </Section>
+      {open && <MemberSheet member={open} roles={roster.roles} onClose={() => setOpenId(null)} />}
+    </>
+  );
+}
+
+type SheetProps = { member: Member; roles: Roster['roles']; onClose: () => void };
+
+function MemberSheet({ member, roles, onClose }: SheetProps): ReactElement {
+  const [role, setRole] = useState(member.role);
+  const offline = useWhyNot('people', 'manage people');
+  const whyNot = member.locked ?? offline;
+  const name = defuse(member.name);
+  const params = { id: String(member.id) };
+
+  async function save(): Promise<void> {
+    await api('PATCH /api/people/:id', { params, body: { role } });
+    toast('Role changed');
+    onClose();
+  }
+
+  async function remove(): Promise<void> {
+    const text = 'They are signed out at once. Their queued messages are not sent, and their running turn loses its tools.';
+    if (!(await confirm({ title: `Remove ${name}?`, text, action: 'Remove', danger: true }))) return;
+    await api('DELETE /api/people/:id', { params });
+    onClose();
+  }
+
+  return (
+    <Sheet
+      title={name}
+      onClose={onClose}
+      footer={
+        <Buttons>
+          <Button kind="danger" whyNot={whyNot} onClick={remove}>
+            Remove
+          </Button>
+          <Button kind="primary" whyNot={whyNot ?? (role === member.role && 'Choose another role first.')} onClick={save}>
+            Change role
+          </Button>
+        </Buttons>
+      }
+    >
+      {member.locked && <Banner tone="neutral">{member.locked}</Banner>}
+      <Section footer="A new role applies at once, also to a turn that is running.">
+        <RoleChoices roles={roles} value={role} onChange={setRole} locked={member.locked} />
+      </Section>
+    </Sheet>
+  );
+}

@@ -1,0 +1,51 @@
+import type { ReactElement } from 'react';
+import { useCan, useMe } from '../api/live.ts';
+import { useResource } from '../api/resource.ts';
+import { defuse, Loaded, navigate, Row, Screen, Section } from '../kit/index.ts';
+import { Devices } from './Devices.tsx';
+import { Groups } from './Groups.tsx';
+import { Invitations } from './Invitations.tsx';
+import { Members } from './Members.tsx';
+import { capitalised } from './RoleChoices.tsx';
+
+export default function PeopleScreen(): ReactElement {
+  return <Screen title="People">{useCan('people') ? <Everyone /> : <Myself />}</Screen>;
+}
+
+function Everyone(): ReactElement {
+  const roster = useResource('GET /api/people', undefined, { topic: 'people' });
+  return (
+    <Loaded resource={roster}>
+      {(data) => (
+        <>
+          <Members roster={data} />
+          <Invitations roster={data} />
+          <DevicesInUse />
+          <Groups groups={data.groups} />
+          <Section>
+            <Row icon="list" title="Audit log" subtitle="Who did what" onClick={() => navigate('audit')} />
+          </Section>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Myself(): ReactElement {
+  const { name, id, role } = useMe();
+  return (
+    <>
+      <Section title="You" footer="An owner or admin manages members and roles.">
+        <Row icon="person" title={defuse(name)} subtitle={id} value={capitalised(role.name)} />
+      </Section>
+      <DevicesInUse />
+    </>
+  );
+}
+
+/** Pairing is off by default, and then stays out of sight. */
+function DevicesInUse(): ReactElement | null {
+  const devices = useResource('GET /api/devices', undefined, { topic: 'people' });
+  const unused = devices.data ? !devices.data.required && devices.data.devices.length === 0 : !devices.error;
+  return unused ? null : <Loaded resource={devices}>{(list) => <Devices {...list} />}</Loaded>;
+}
