@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { readToken } from '../config/token.ts';
+import { tunnelMode } from '../config/tunnel-mode.ts';
 import type { Health } from '../contract/control.ts';
 import type { TunnelMode, TunnelState } from '../contract/system.ts';
 import type { Base } from '../store/base.ts';
 import { cloudflareTunnel } from './cloudflared.ts';
-import { tunnelMode } from './mode.ts';
 import { supervise } from './supervise.ts';
 import { tailscaleServe } from './tailscale.ts';
 

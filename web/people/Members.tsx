@@ -45,7 +45,8 @@ function MemberSheet({ member, roles, onClose }: SheetProps): ReactElement {
   }
 
   async function remove(): Promise<void> {
-    const text = 'They are signed out at once. Their queued messages are not sent, and their running turn loses its tools.';
+    const text =
+      'They are signed out at once. Their queued messages are not sent, and their running turn loses its tools.';
     if (!(await confirm({ title: `Remove ${name}?`, text, action: 'Remove', danger: true }))) return;
     await api('DELETE /api/people/:id', { params });
     onClose();
@@ -60,7 +61,11 @@ function MemberSheet({ member, roles, onClose }: SheetProps): ReactElement {
           <Button kind="danger" whyNot={whyNot} onClick={remove}>
             Remove
           </Button>
-          <Button kind="primary" whyNot={whyNot ?? (role === member.role && 'Choose another role first.')} onClick={save}>
+          <Button
+            kind="primary"
+            whyNot={whyNot ?? (role === member.role && 'Choose another role first.')}
+            onClick={save}
+          >
             Change role
           </Button>
         </Buttons>

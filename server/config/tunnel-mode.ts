@@ -1,4 +1,4 @@
-import type { Config } from '../config/schema.ts';
+import type { Config } from './schema.ts';
 import type { TunnelMode } from '../contract/system.ts';
 
 /** How the app is reached from outside. Nothing public opens until there is a bot or the user asks. */
