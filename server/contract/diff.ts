@@ -3,7 +3,7 @@ import * as z from 'zod';
 export const Hunk = z.object({
   oldStart: z.number(),
   newStart: z.number(),
-  /** Each begins with ` `, `+` or `-`, as in a unified diff. */
+  /** Each begins with ` `, `+` or `-`, as in a unified diff; `\` says that the line above has no newline. */
   lines: z.array(z.string()),
 });
 export type Hunk = z.infer<typeof Hunk>;

@@ -30,4 +30,13 @@ export const LIMITS = {
   pairingMinutes: 10,
   waitingDevicesPerPerson: 5,
   devicesPerPerson: 20,
+  /** A larger file is listed as changed, but no snapshot keeps its content. */
+  snapshotFileBytes: 20 * 1024 * 1024,
+  /** What one snapshot may add. */
+  snapshotFiles: 200_000,
+  snapshotBytes: 2 * 1024 * 1024 * 1024,
+  /** A larger file shows its counts and no lines. */
+  diffFileBytes: 2 * 1024 * 1024,
+  diffLines: 5000,
+  commentsPerReview: 200,
 } as const;

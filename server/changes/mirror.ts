@@ -1,0 +1,81 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Git, gitIn, line, makeGitDir, NO_USER_CONFIG, type Setting } from './git.ts';
+import { type Head, headOf, plainText, privateExcludes, type Repository } from './repository.ts';
+import type { Snapshot } from './snapshots.ts';
+import { type Intake, readStatus, sortIntake, subtree, updateIndex, type WorkTree } from './work-tree.ts';
+
+/**
+ * A git folder of our own that borrows a repository's objects and a copy of its index. Of that repository's config it
+ * takes only `CARRIED`, so a filter, hook or helper named there does not exist for it.
+ */
+export type Mirror = { dir: string; git: Git; repository: Repository; tree: WorkTree; head: Head };
+
+/** How work files map to blobs. None of them can name a program. */
+const CARRIED = [
+  'core.autocrlf',
+  'core.eol',
+  'core.filemode',
+  'core.symlinks',
+  'core.ignorecase',
+  'core.precomposeunicode',
+];
+
+export async function openMirror(dir: string, repository: Repository, folder: string, home: string): Promise<Mirror> {
+  const { root, commonDir, gitDir } = repository;
+  const head = await headOf(repository);
+  const format = repository.get('extensions.objectformat') === 'sha256' ? 'sha256' : 'sha1';
+  makeGitDir(dir, head.commit ?? 'ref: refs/heads/unborn', format);
+  const write = (name: string, text: string): void => fs.writeFileSync(path.join(dir, name), text);
+  fs.mkdirSync(path.join(dir, 'objects/info'), { recursive: true });
+  write('objects/info/alternates', `${commonDir}/objects\n`);
+  write('info/exclude', privateExcludes(repository, home));
+  write('info/attributes', `${plainText(`${commonDir}/info/attributes`)}\n* !diff\n`);
+
+  const isIndex = (name: string): boolean => /^(index|sharedindex\.\w+)$/.test(name);
+  for (const name of fs.readdirSync(dir)) {
+    if (isIndex(name) || name === 'shallow' || name.endsWith('.lock')) fs.rmSync(path.join(dir, name));
+  }
+  for (const name of fs.readdirSync(gitDir).filter(isIndex)) borrow(path.join(gitDir, name), dir);
+  borrow(path.join(commonDir, 'shallow'), dir);
+
+  const settings = CARRIED.flatMap((key): Setting[] => {
+    const value = repository.get(key);
+    return value === undefined ? [] : [[key, value]];
+  });
+  const env = { ...NO_USER_CONFIG, GIT_DIR: dir, GIT_WORK_TREE: root };
+  const git = gitIn(root, { env, settings: [...settings, ['core.splitIndex', 'false'], ['core.safecrlf', 'false']] });
+  return { dir, git, repository, head, tree: workTreeOf(root, folder) };
+}
+
+export function workTreeOf(root: string, folder: string): WorkTree {
+  return { root, prefix: folder === root ? '' : `${path.relative(root, folder)}/` };
+}
+
+/** An index keeps its time, from which git tells which entries it must check by content. */
+function borrow(file: string, dir: string): void {
+  const stat = fs.lstatSync(file, { throwIfNoEntry: false });
+  if (!stat?.isFile()) return;
+  const copy = path.join(dir, path.basename(file));
+  fs.copyFileSync(file, copy);
+  fs.utimesSync(copy, stat.atime, stat.mtime);
+}
+
+/** HEAD, and what committing everything in the session's folder would make of it. */
+export async function readUncommitted(mirror: Mirror): Promise<{ from: Snapshot; to: Snapshot }> {
+  const { git, tree, head } = mirror;
+  const status = await readStatus(git, tree);
+  const changed = status.filter((entry) => entry.code !== '!!' && !entry.path.endsWith('/'));
+  const intake = await sortIntake(tree, changed);
+  return {
+    from: { tree: await subtree(git, tree, head.commit), unkept: {}, ignored: [] },
+    to: { tree: await subtree(git, tree, await treeWith(mirror, intake)), unkept: intake.unkept, ignored: [] },
+  };
+}
+
+async function treeWith({ git, dir, head }: Mirror, intake: Intake): Promise<string> {
+  const options = { env: { GIT_INDEX_FILE: path.join(dir, 'draft') } };
+  await git(['read-tree', head.commit ?? '--empty'], options);
+  await updateIndex(git, intake, options);
+  return line(await git(['write-tree', '--missing-ok'], options));
+}

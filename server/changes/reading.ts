@@ -1,0 +1,129 @@
+import path from 'node:path';
+import type { ChangeDiff, ChangedFile, ChangeIndex, FileQuery, Range } from '../contract/changes.ts';
+import { Refusal } from '../contract/errors.ts';
+import type { Actor } from '../contract/rights.ts';
+import { type Change, compare } from './compare.ts';
+import { readDiff, readLines } from './file-diff.ts';
+import type { Git } from './git.ts';
+import { formatHunk } from './hunks.ts';
+import type { TurnRow } from './ledger.ts';
+import { readUncommitted } from './mirror.ts';
+import type { Parts } from './parts.ts';
+import type { Place } from './tracker.ts';
+
+export type Reading = {
+  /** The files that changed, with their counts. No diff is read for it. */
+  index(actor: Actor, place: Place, range: Range): Promise<ChangeIndex>;
+  diff(actor: Actor, place: Place, query: FileQuery): Promise<ChangeDiff>;
+  lines(actor: Actor, place: Place, query: FileQuery): Promise<string[]>;
+  /** The session's changes as a unified diff for reading; empty when there are none. */
+  patch(actor: Actor, place: Place): Promise<string>;
+};
+
+type Comparison = { git: Git; changes: Change[] };
+
+const REMEMBERED_COMPARISONS = 8;
+const PATCH_CHARS = 2_000_000;
+const PATCH_FILES = 300;
+
+export function createReading({ rights, walls, redactor, ledger, tracker }: Parts): Reading {
+  /** Each range as it was last listed, so that opening a file does not walk the folder again. */
+  const listed = new Map<string, Comparison>();
+  const keyOf = (place: Place, { scope, turn }: Range): string => JSON.stringify([place.id, scope, turn]);
+  const turnsOf = (place: Place): TurnRow[] => ledger.turns(place.id).filter((turn) => turn.atStart !== turn.atEnd);
+
+  /** A string says why there is nothing to compare. */
+  function compareRange(place: Place, { scope, turn: turnId }: Range): Promise<Comparison | string> {
+    if (scope === 'uncommitted') {
+      return tracker.withMirror(place, async (mirror) => {
+        if (!mirror) return 'This folder is not in a git repository.';
+        const { from, to } = await readUncommitted(mirror);
+        return { git: mirror.git, changes: await compare(mirror.git, from, to) };
+      });
+    }
+    return tracker.withStore(place, async ({ store: { git, take }, baseline }) => {
+      if (scope === 'session') return { git, changes: await compare(git, baseline, await take()) };
+      const turn = turnId ? ledger.turns(place.id).find(({ id }) => id === turnId) : turnsOf(place)[0];
+      if (!turn && turnId) throw new Refusal('not_found', 'This session has no snapshot of that turn.');
+      if (!turn) return { git, changes: [] };
+      const to = turn.atEnd ? ledger.snapshot(turn.atEnd) : await take();
+      return { git, changes: await compare(git, ledger.snapshot(turn.atStart), to) };
+    });
+  }
+
+  /** Judged at each reading, since the policy may have changed since the comparison. */
+  function withPolicy({ cwd }: Place, change: Change): Change {
+    const names = change.oldPath ? [change.path, change.oldPath] : [change.path];
+    const isHidden = names.some((name) => walls.hidesContent(cwd, path.join(cwd, name)));
+    return isHidden ? { ...change, kind: 'hidden', added: 0, removed: 0 } : change;
+  }
+
+  async function find(actor: Actor, place: Place, query: FileQuery): Promise<[Git, Change]> {
+    rights.require(actor, 'view', place.cwd);
+    const remembered = listed.get(keyOf(place, query));
+    const known = remembered?.changes.find((each) => each.path === query.path && each.version === query.version);
+    if (remembered && known) return [remembered.git, withPolicy(place, known)];
+    const fresh = await compareRange(place, query);
+    const change = typeof fresh === 'string' ? undefined : fresh.changes.find((each) => each.path === query.path);
+    if (typeof fresh === 'string' || !change) throw new Refusal('not_found', 'That file has no changes here.');
+    return [fresh.git, withPolicy(place, change)];
+  }
+
+  return {
+    async index(actor, place, range) {
+      rights.require(actor, 'view', place.cwd);
+      const found = await compareRange(place, range).catch((error: unknown) => {
+        if (error instanceof Refusal && error.code === 'too_large') return error.message;
+        throw error;
+      });
+      const turns = turnsOf(place);
+      const turn = range.scope === 'turn' ? (range.turn ?? turns[0]?.id) : undefined;
+      const undo = ledger.revert(place.id);
+      const rest = {
+        turns: turns.map(({ id, number, title, startedAt, atEnd }) => ({
+          id,
+          number,
+          title,
+          startedAt,
+          running: !atEnd,
+        })),
+        turn: turn ?? null,
+        undo: undo ? { id: undo.id, paths: undo.steps.map((step) => step.path) } : null,
+      };
+      if (typeof found === 'string') return { files: [], ...rest, note: found };
+      listed.set(keyOf(place, { scope: range.scope, turn }), found);
+      for (const key of [...listed.keys()].slice(0, -REMEMBERED_COMPARISONS)) listed.delete(key);
+      return { files: found.changes.map((change) => listing(withPolicy(place, change))), ...rest };
+    },
+    diff: async (actor, place, query) => readDiff(...(await find(actor, place, query)), redactor.redact),
+    lines: async (actor, place, query) => readLines(...(await find(actor, place, query)), redactor.redact),
+    async patch(actor, place) {
+      rights.require(actor, 'view', place.cwd);
+      const found = await compareRange(place, { scope: 'session' });
+      if (typeof found === 'string') return '';
+      let patch = '';
+      for (const [index, change] of found.changes.entries()) {
+        if (patch.length > PATCH_CHARS || index === PATCH_FILES) {
+          return `${patch}# ${found.changes.length - index} more files are left out.\n`;
+        }
+        patch += patchOf(change, await readDiff(found.git, withPolicy(place, change), redactor.redact));
+      }
+      return patch;
+    },
+  };
+}
+
+function listing({ path: file, added, removed, status, oldPath, kind, version }: Change): ChangedFile {
+  return { path: file, added, removed, status, oldPath, kind, version };
+}
+
+function patchOf({ path: file, oldPath = file, status }: Change, { hunks, note }: ChangeDiff): string {
+  const name = (side: string): string => (/\p{Cc}/u.test(side) ? JSON.stringify(side) : side);
+  return [
+    `--- ${status === 'added' ? '/dev/null' : name(`a/${oldPath}`)}`,
+    `+++ ${status === 'deleted' ? '/dev/null' : name(`b/${file}`)}`,
+    ...hunks.map(formatHunk),
+    ...(note ? [`# ${note}`] : []),
+    '',
+  ].join('\n');
+}

@@ -1,0 +1,91 @@
+import path from 'node:path';
+import type { Revert, RevertRequest } from '../contract/changes.ts';
+import { Refusal } from '../contract/errors.ts';
+import type { Actor } from '../contract/rights.ts';
+import { type Change, compare } from './compare.ts';
+import type { Parts } from './parts.ts';
+import { restore } from './restore.ts';
+import { listNames, planReversal, type Step } from './revert.ts';
+import type { Place, Tracked } from './tracker.ts';
+
+export type Reverting = {
+  /** Takes back what turns did, and only that: edits made between or after them stay, or the revert is refused. */
+  revert(actor: Actor, place: Place, request: RevertRequest): Promise<Revert>;
+  undo(actor: Actor, place: Place, revertId: string): Promise<Revert>;
+};
+
+/** Files that say what may run. An old version of one may be the looser. */
+const PROTECTED = /(^|\/)(\.claude|\.vscode|\.mcp\.json)(\/|$)/i;
+
+export function createReverting({ rights, walls, guards, bus, ledger, tracker }: Parts): Reverting {
+  function whenIdle(actor: Actor, place: Place, work: (tracked: Tracked) => Promise<Revert>): Promise<Revert> {
+    rights.require(actor, 'approve', place.cwd);
+    return tracker.withStore(place, (tracked) => {
+      if (ledger.runningTurn(place.id)) {
+        throw new Refusal('conflict', 'Claude is still working on these files. Stop the turn or let it finish first.');
+      }
+      return work(tracked).finally(() => bus.publish({ type: 'changed', topic: 'changes', sessionId: place.id }));
+    });
+  }
+
+  async function plan(actor: Actor, { cwd }: Place, { store, scratch }: Tracked, history: Step[]): Promise<Step[]> {
+    const isGuarded = (file: string): boolean => PROTECTED.test(file) || walls.hidesContent(cwd, path.join(cwd, file));
+    if (history.some((step) => isGuarded(step.path))) rights.require(actor, 'approve_protected', cwd);
+    return planReversal(store.git, scratch, history, await store.take());
+  }
+
+  /** Newest first. */
+  async function historyOf(place: Place, { store }: Tracked, request: RevertRequest): Promise<Change[]> {
+    const turns = ledger.turns(place.id).filter(({ id }) => id === (request.turn ?? id));
+    if (request.turn && !turns.length) throw new Refusal('not_found', 'This session has no snapshot of that turn.');
+    const wanted = request.paths && new Set(request.paths);
+    const history: Change[] = [];
+    for (const { atStart, atEnd } of turns) {
+      if (!atEnd || atEnd === atStart) continue;
+      const changes = await compare(store.git, ledger.snapshot(atStart), ledger.snapshot(atEnd), false);
+      for (const change of changes) if (wanted?.has(change.path) ?? true) history.push(change);
+    }
+    return history;
+  }
+
+  return {
+    revert: async (actor, place, request) =>
+      whenIdle(actor, place, async (tracked) => {
+        const history = await historyOf(place, tracked, request);
+        refuseUnknown(history);
+        const steps = await plan(actor, place, tracked, history);
+        if (!steps.length) throw new Refusal('conflict', 'That is already reverted.');
+        const paths = steps.map((step) => step.path);
+        const id = await restore(tracked.store.git, tracked.folder, steps, () => {
+          guards.audit.record({ actor, action: 'changes.revert', sessionId: place.id, detail: { paths } });
+          return ledger.addRevert(place.id, steps);
+        });
+        return { id, paths };
+      }),
+    undo: async (actor, place, revertId) =>
+      whenIdle(actor, place, async (tracked) => {
+        const revert = ledger.revert(place.id, revertId);
+        if (!revert) throw new Refusal('conflict', 'That revert has already been undone.');
+        const steps = await plan(actor, place, tracked, revert.steps);
+        const paths = steps.map((step) => step.path);
+        await restore(tracked.store.git, tracked.folder, steps, () =>
+          guards.audit.record({ actor, action: 'changes.undo', sessionId: place.id, detail: { paths } }),
+        );
+        ledger.markUndone(revert.id);
+        return { id: revert.id, paths };
+      }),
+  };
+}
+
+/** Refuses a history that does not say what a file held before. */
+function refuseUnknown(history: Change[]): void {
+  if (!history.length) {
+    throw new Refusal('conflict', 'No turn of this session made that change, so there is nothing to revert.');
+  }
+  const unknown = history.filter(({ kind, wasIgnored }) => kind === 'unkept' || wasIgnored).map((each) => each.path);
+  if (unknown.length) {
+    const why = 'which was too large, unreadable or ignored';
+    const names = listNames([...new Set(unknown)]);
+    throw new Refusal('conflict', `No copy was kept of ${names}, ${why}. Revert the other files one by one.`);
+  }
+}

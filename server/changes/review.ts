@@ -1,0 +1,24 @@
+import type { Review, ReviewComment } from '../contract/changes.ts';
+
+const QUOTE_CHARS = 200;
+
+/** All of a review as one message. Each comment quotes its line, since numbers shift as Claude works through them. */
+export function reviewMessage({ comments, summary }: Review): string {
+  const inOrder = comments.toSorted(
+    (a, b) => a.path.localeCompare(b.path) || (a.line?.number ?? 0) - (b.line?.number ?? 0),
+  );
+  const opening = comments.length > 1 ? 'Please address each comment.' : comments.length ? 'Please address this.' : '';
+  return [`I reviewed your changes. ${opening}`.trim(), summary, ...inOrder.map(commentText)]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function commentText({ path, line, text }: ReviewComment, index: number): string {
+  // A name with a line break could otherwise pass for the reviewer's own words.
+  const name = /\p{Cc}/u.test(path) ? JSON.stringify(path) : path;
+  if (!line) return `${index + 1}. ${name}\n${text}`;
+  const place = line.side === 'old' ? `${name}, removed line ${line.number}` : `${name}:${line.number}`;
+  const quote = [...line.text.replace(/\s+/g, ' ').trim()];
+  const quoted = `> ${quote.slice(0, QUOTE_CHARS).join('')}${quote.length > QUOTE_CHARS ? '…' : ''}`;
+  return [`${index + 1}. ${place}`, ...(quote.length ? [quoted] : []), text].join('\n');
+}
