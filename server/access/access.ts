@@ -35,15 +35,15 @@ export type Access = {
   devices: Devices;
 };
 
-/** Answered from memory and polled by scripts, so serving them costs little more than refusing them. */
-const UNMETERED = new Set(['GET /api/me', 'GET /api/sessions', 'GET /api/approvals']);
+/** Lists that scripts poll and that cost little more to serve than to refuse, and the e-stop, which always works. */
+const UNMETERED = new Set(['GET /api/me', 'GET /api/sessions', 'GET /api/approvals', 'POST /api/estop']);
 
 export function createAccess(core: Core): Access {
   const { paths, settings, rights } = core;
   const devices = createDevices(core);
   const noteRefusal = createRefusalLog(core, 'sign_in.refused');
   const mayRefuse = allowance(LIMITS.refusalBurst, LIMITS.refusalsPerSecond);
-  const allowances = new Map<number, () => boolean>();
+  const allowances = new Map<string, () => boolean>();
 
   const addressOf = (headers: IncomingHttpHeaders): string | null =>
     clientAddress(settings.get().miniapp, readToken(paths) !== null, headers);
@@ -65,9 +65,11 @@ export function createAccess(core: Core): Access {
     if (!unpaired) devices.requirePaired(actor, device);
   }
 
-  function meter({ id }: Actor): void {
-    const mayAsk = allowances.get(id) ?? allowance(LIMITS.requestBurst, LIMITS.requestsPerSecond);
-    allowances.set(id, mayAsk);
+  /** Unpaired devices are counted apart, so that stolen launch data cannot use up the person's own share. */
+  function meter({ id }: Actor, unpaired = false): void {
+    const payer = `${id} ${unpaired}`;
+    const mayAsk = allowances.get(payer) ?? allowance(LIMITS.requestBurst, LIMITS.requestsPerSecond);
+    allowances.set(payer, mayAsk);
     if (!mayAsk()) throw new Refusal('too_fast', `More than ${LIMITS.requestsPerSecond} requests a second. Slow down.`);
   }
 
@@ -91,7 +93,7 @@ export function createAccess(core: Core): Access {
   return {
     signIn(credentials) {
       const signedIn = check(credentials);
-      if (!UNMETERED.has(credentials.route ?? '')) meter(signedIn.actor);
+      if (!UNMETERED.has(credentials.route ?? '')) meter(signedIn.actor, credentials.unpaired);
       return signedIn;
     },
     recheck(credentials) {

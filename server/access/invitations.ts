@@ -45,7 +45,7 @@ function plainName(name: string): string {
 }
 
 export function createInvitations(core: Core, members: Members): Invitations {
-  const { db, rights, guards, bus } = core;
+  const { db, settings, rights, guards, bus } = core;
   const noteRefusal = createRefusalLog(core, 'invitation.refused');
 
   /** An invitation is worth no more than its maker's rights are now. */
@@ -83,7 +83,12 @@ export function createInvitations(core: Core, members: Members): Invitations {
   }
 
   function redeem(sender: Actor, code: string): Person & { role: string } {
+    settings.refresh();
     const row = find(sender, code);
+    // The problem itself quotes config.yaml, and the sender is not a member yet.
+    if (settings.problem()) {
+      throw new Refusal('unavailable', "aipager's settings have an error. Tell the owner, and then try again.");
+    }
     const role = members.grantable(inviter(row), row.role);
     const isMember = rights.member(sender.id) !== null;
     if (isMember && (row.by_id === sender.id || !covers(role, rights.roleOf(sender)))) {

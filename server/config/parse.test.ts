@@ -59,6 +59,7 @@ const HABITS = {
   'a list item left empty': (text) => text.replace('    - Read(.env)', '$&\n    -'),
   'no final newline': (text) => text.trimEnd(),
   CRLF: (text) => text.replace(/\r?\n/g, '\r\n'),
+  'CR alone': (text) => text.replace(/\r?\n/g, '\r'),
 };
 
 test.each(Object.keys(HABITS))('%s changes nothing', (habit) => {

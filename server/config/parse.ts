@@ -6,7 +6,8 @@ import { type Slip, slipIn } from './slips.ts';
 import { isRecord, tidy } from './tidy.ts';
 
 /** Reads the text of config.yaml. A refusal names the file, the line and the nearest valid spelling. */
-export function parseConfig(text: string, file: string): Config {
+export function parseConfig(saved: string, file: string): Config {
+  const text = withLineFeeds(saved);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, schema: 'failsafe', merge: true });
   const refuse = ({ offset, message }: Slip): Refusal =>
@@ -30,6 +31,11 @@ export function parseConfig(text: string, file: string): Config {
   if (result.success && !fault) return result.data;
   const message = fault?.message ?? 'the settings are not valid.';
   throw refuse({ offset: offsetOf(document.contents, fault?.path ?? []), message });
+}
+
+/** The YAML parser takes a lone CR for text, so a file that starts with a comment would be all comment. */
+export function withLineFeeds(text: string): string {
+  return text.replace(/\r\n?/g, '\n');
 }
 
 function overlay(under: unknown, over: unknown): unknown {

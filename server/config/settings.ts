@@ -1,7 +1,7 @@
 import { type Document, parseDocument } from 'yaml';
 import { messageOf, Refusal } from '../contract/errors.ts';
 import { applyEdit, type Edit } from './edit.ts';
-import { parseConfig } from './parse.ts';
+import { parseConfig, withLineFeeds } from './parse.ts';
 import type { Paths } from './paths.ts';
 import { readText, writePrivate } from './private-file.ts';
 import type { Config } from './schema.ts';
@@ -57,7 +57,7 @@ export function openSettings({ configFile }: Pick<Paths, 'configFile'>): Setting
     edit(...edits) {
       refresh();
       if (problem) throw new Refusal('bad_input', problem);
-      const document: Document = parseDocument(text?.replaceAll('\r\n', '\n') ?? NEW_FILE);
+      const document: Document = parseDocument(withLineFeeds(text ?? NEW_FILE));
       for (const edit of edits) applyEdit(document, edit);
       quoteLookalikes(document);
       const next = document.toString({ lineWidth: 0 });

@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import { afterEach, expect, test, vi } from 'vitest';
+import { LIMITS } from '../contract/limits.ts';
+import { ADMIN, CLI, DEVELOPER, OWNER, openCore, outcome, VIEWER } from './core.fixture.ts';
+
+afterEach(() => vi.useRealTimers());
+
+function open(enabled = true) {
+  const core = openCore({ security: { device_pairing: { enabled } } });
+  const { devices } = core.access;
+  function phone(who) {
+    const key = randomUUID();
+    const ask = () => devices.ask(who, { key, name: 'iPhone' });
+    return { key, ask, ...ask(), signIn: () => outcome(() => core.signIn(who, { device: key })) };
+  }
+  return { ...core, devices, phone };
+}
+
+test('a new device gets nothing until its code is confirmed, nor after it is revoked', () => {
+  const { devices, phone, signIn, published } = open();
+  const mine = phone(DEVELOPER);
+  expect([mine.signIn(), outcome(() => signIn(DEVELOPER))]).toEqual(['device_unpaired', 'device_unpaired']);
+  expect(outcome(() => signIn(DEVELOPER, { unpaired: true }))).toBe('ok');
+  expect(mine.ask().code).toBe(mine.code);
+  expect(JSON.stringify(devices.list(CLI))).not.toContain(mine.code);
+
+  devices.confirm(CLI, ` ${mine.code.toLowerCase().replace('-', '')}`);
+  expect([mine.signIn(), mine.ask().code]).toEqual(['ok', null]);
+  expect(outcome(() => devices.confirm(CLI, mine.code))).toBe('bad_code');
+
+  published.length = 0;
+  devices.revoke(DEVELOPER, mine.id);
+  expect(mine.signIn()).toBe('device_unpaired');
+  expect(published).toEqual([{ type: 'changed', topic: 'people' }]);
+});
+
+test("a paired device's key is no good with someone else's launch data", () => {
+  const { devices, phone, signIn } = open();
+  const viewers = phone(VIEWER);
+  devices.confirm(CLI, viewers.code);
+  expect(outcome(() => signIn(OWNER, { device: viewers.key }))).toBe('device_unpaired');
+});
+
+test('people confirm, see and revoke their own devices and those of people they manage', () => {
+  const { devices, phone } = open();
+  const [owners, developers] = [phone(OWNER), phone(DEVELOPER)];
+  expect(devices.list(VIEWER).devices).toEqual([]);
+  expect(devices.list(ADMIN).devices.map(({ id }) => id)).toEqual([developers.id]);
+  expect(outcome(() => devices.confirm(VIEWER, developers.code))).toBe('bad_code');
+  expect(outcome(() => devices.confirm(ADMIN, owners.code))).toBe('bad_code');
+  expect(outcome(() => devices.revoke(ADMIN, owners.id))).toBe('not_found');
+  expect(devices.confirm(ADMIN, developers.code).paired).toBe(true);
+  expect(devices.confirm(OWNER, owners.code).paired).toBe(true);
+});
+
+test('a code lapses, and waiting devices are few', () => {
+  vi.useFakeTimers();
+  const { devices, phone } = open();
+  const last = Array.from({ length: 30 }, () => phone(OWNER)).at(-1);
+  expect(devices.list(CLI).devices).toHaveLength(LIMITS.waitingDevicesPerPerson);
+  vi.advanceTimersByTime(LIMITS.pairingMinutes * 60_000);
+  expect(outcome(() => devices.confirm(CLI, last.code))).toBe('bad_code');
+  expect(devices.confirm(CLI, last.ask().code).paired).toBe(true);
+});
+
+test('while pairing is off, only an owner can pair ahead', () => {
+  const { phone, settings } = open(false);
+  const owners = phone(OWNER);
+  expect(outcome(() => phone(ADMIN))).toBe('forbidden');
+  settings.edit({ set: ['security', 'device_pairing', 'enabled'], value: true });
+  expect(owners.signIn()).toBe('ok');
+});
+
+test('someone who is removed and added again has no devices', () => {
+  const { devices, phone, people } = open();
+  const mine = phone(DEVELOPER);
+  devices.confirm(CLI, mine.code);
+  people.remove(CLI, DEVELOPER.id);
+  people.add(CLI, { id: DEVELOPER.id, role: 'developer' });
+  expect(mine.signIn()).toBe('device_unpaired');
+});
