@@ -9,6 +9,10 @@ export const LIMITS = {
   socketsPerPerson: 32,
   /** Characters of a tool's input field or output that the timeline and a card keep. Commands are kept whole. */
   previewChars: 16_000,
+  commandChars: 200_000,
+  commandNesting: 32,
+  /** Words of a command after its loops, braces and globs are expanded. */
+  commandWords: 50_000,
   eventsPerPage: 100,
   launchDataHours: 24,
   launchDataChars: 8192,

@@ -1,0 +1,92 @@
+import type { ToolCall } from '../contract/decision.ts';
+
+/** What a tool call does, whatever the tool's name. */
+export type Action =
+  /** `ownShell`: Claude Code's shell runs it, so the sandbox applies. */
+  | { kind: 'command'; command: string; ownShell: boolean }
+  | { kind: 'read'; path: string }
+  | { kind: 'search'; path: string; pattern: string; contents: boolean }
+  | { kind: 'edit'; path: string }
+  /** A web search has no address. */
+  | { kind: 'fetch'; url: string | null; query: string }
+  | { kind: 'question' | 'plan' | 'agent' | 'bookkeeping' | 'unknown' };
+
+const BOOKKEEPING = new Set([
+  'CronDelete',
+  'CronList',
+  'EnterPlanMode',
+  'ListAgents',
+  'McpTaskCheck',
+  'ReportFindings',
+  'ScheduleWakeup',
+  'Skill',
+  'TaskCreate',
+  'TaskGet',
+  'TaskList',
+  'TaskOutput',
+  'TaskStop',
+  'TaskUpdate',
+  'TodoRead',
+  'TodoWrite',
+  'ToolSearch',
+  'BashOutput',
+  'KillShell',
+]);
+
+const text = (value: unknown): string => (typeof value === 'string' ? value : '');
+
+/** A field that is missing or is no text comes out as ''. */
+export function actionOf({ tool, input }: ToolCall): Action {
+  switch (tool) {
+    case 'Bash':
+      return { kind: 'command', command: text(input.command), ownShell: true };
+    case 'Read':
+      return { kind: 'read', path: text(input.file_path) };
+    case 'Grep':
+    case 'Glob':
+      return { kind: 'search', path: text(input.path) || '.', pattern: text(input.pattern), contents: tool === 'Grep' };
+    case 'Edit':
+    case 'MultiEdit':
+    case 'Write':
+      return { kind: 'edit', path: text(input.file_path) };
+    case 'NotebookEdit':
+      return { kind: 'edit', path: text(input.notebook_path) };
+    case 'WebFetch':
+      return { kind: 'fetch', url: text(input.url), query: '' };
+    case 'WebSearch':
+      return { kind: 'fetch', url: null, query: text(input.query) };
+    case 'AskUserQuestion':
+      return { kind: 'question' };
+    case 'ExitPlanMode':
+      return { kind: 'plan' };
+    case 'Agent':
+    case 'Task':
+      return { kind: 'agent' };
+    default:
+      if (BOOKKEEPING.has(tool)) return { kind: 'bookkeeping' };
+      if (typeof input.command !== 'string') return { kind: 'unknown' };
+      return { kind: 'command', command: input.command, ownShell: tool === 'Monitor' };
+  }
+}
+
+/** One line for a timeline or a card: the real command, path or address. */
+export function summaryOf(call: ToolCall): string {
+  const action = actionOf(call);
+  switch (action.kind) {
+    case 'command':
+      return action.command;
+    case 'read':
+    case 'edit':
+      return action.path;
+    case 'search':
+      return action.path === '.' ? action.pattern : `${action.pattern} in ${action.path}`;
+    case 'fetch':
+      return action.url ?? action.query;
+    case 'question':
+      return 'A question';
+    case 'plan':
+      return 'A plan';
+    default:
+      return text(call.input.description) || text(Object.values(call.input).find(text)).slice(0, 200);
+  }
+}

@@ -1,0 +1,84 @@
+import { absolute, type FileSystem, isHarmlessDevice, type Located, locate, ROOT, withHome, within } from './paths.ts';
+
+export const SYSTEM_FOLDERS = ['/etc', '/sys', '/proc', '/boot', '/dev'];
+export const CREDENTIALS = [
+  '~/.ssh',
+  '~/.gnupg',
+  '~/.aws',
+  '~/.azure',
+  '~/.kube',
+  '~/.docker',
+  '~/.config/gcloud',
+  '~/.config/gh',
+  '~/.netrc',
+  '~/.npmrc',
+  '~/.git-credentials',
+  '~/.claude/.credentials.json',
+];
+
+/**
+ * `own` is aipager's. `scratch` (temp, plans, memory) and `library` (skills, saved output, attachments; to read only)
+ * are what Claude Code needs beside the workspace. Of two entries for one path, the earlier zone wins.
+ */
+const ZONES = ['own', 'forbidden', 'workspace', 'scratch', 'library'] as const;
+export type Zone = (typeof ZONES)[number];
+export type Area = { path: string; zone: Zone };
+
+export type Bounds = {
+  /** Longest path first. */
+  areas: Area[];
+  /** The file system ignores letter case, as on macOS. */
+  caseless: boolean;
+};
+
+type Place = { home: string; workspace: string; fs: FileSystem; caseless: boolean };
+
+/** Each entry counts under its own name and where its links lead. A relative one starts at the workspace. */
+export function buildBounds(entries: Record<Zone, string[]>, { home, workspace, fs, caseless }: Place): Bounds {
+  const areas = ZONES.flatMap((zone) =>
+    entries[zone].flatMap((entry) => {
+      const { path, real } = locate(absolute(withHome(entry, home), workspace), ROOT, fs);
+      return path === real ? [{ path, zone }] : [path, real].map((name) => ({ path: name, zone }));
+    }),
+  );
+  const own = areas.filter(({ zone }) => zone === 'own');
+  const opensOwn = (area: Area): boolean => area.zone === 'workspace' && own.some(({ path }) => within(area.path, path));
+  return { areas: areas.filter((area) => !opensOwn(area)).sort((a, b) => b.path.length - a.path.length), caseless };
+}
+
+function areaAt(path: string, { areas, caseless }: Bounds): Area | null {
+  const folded = caseless ? path.toLowerCase() : path;
+  for (const area of areas) {
+    if (area.path.length <= path.length && within(folded, caseless ? area.path.toLowerCase() : area.path)) return area;
+  }
+  return null;
+}
+
+export const isClosed = (area: Area | null): boolean => area?.zone === 'own' || area?.zone === 'forbidden';
+
+/** The most specific entry that holds a path, or null outside them all. A link is closed if either end is. */
+export function areaOf({ path, real }: Pick<Located, 'path' | 'real'>, writing: boolean, bounds: Bounds): Area | null {
+  if (real.startsWith('/dev/') && isHarmlessDevice(real)) return { path: real, zone: 'scratch' };
+  const target = areaAt(real, bounds);
+  if (path !== real && !isClosed(target)) {
+    const named = areaAt(path, bounds);
+    if (isClosed(named)) return named;
+  }
+  if (target?.zone !== 'library' || !writing) return target;
+  return areaAt(real, { ...bounds, areas: bounds.areas.filter(({ zone }) => zone !== 'library') });
+}
+
+/** The closed entries that exist below a folder. */
+export function closedBelow(folder: string, { areas }: Bounds, fs: FileSystem): Area[] {
+  return areas.filter(
+    (area) => area.path.length > folder.length && isClosed(area) && within(area.path, folder) && fs.entry(area.path),
+  );
+}
+
+const STEERING = /\/(?:\.git|\.claude(?!\/worktrees\/.)|\.vscode|\.mcp\.json|\.claude\.json)(?:\/|$)/i;
+
+/** Whether a path configures git, Claude Code or the editor: writing there can run code later, outside every wall. */
+export function isSteering({ path, real }: Located, workspace: string): boolean {
+  const test = (name: string): boolean => STEERING.test(within(name, workspace) ? name.slice(workspace.length) : name);
+  return test(real) || (path !== real && test(path));
+}

@@ -1,0 +1,48 @@
+import type { Config } from '../config/schema.ts';
+import type { Level, Role } from '../contract/rights.ts';
+import type { Bounds } from './bounds.ts';
+import type { FileSystem, Located } from './paths.ts';
+import type { CommandIndex } from './rules/command-pattern.ts';
+import type { RuleList, RuleSet } from './rules/compile.ts';
+
+/** What holds for every call in one workspace, prepared once from the settings. */
+export type Policy = {
+  home: string;
+  workspace: string;
+  /** The workspace, then the other allowed folders. */
+  roots: string[];
+  /** The `$TMPDIR` of sandboxed commands. */
+  temp: string;
+  autonomy: Config['autonomy'];
+  allowEscape: boolean;
+  bounds: Bounds;
+  rules: RuleSet;
+  forbiddenCommands: CommandIndex;
+  excludedTools: RuleList;
+  /** Commands that an owner lets leave the sandbox in this workspace. */
+  escapes: RuleList;
+  /** Commands that the user's own Claude Code settings keep out of the sandbox. */
+  unsandboxed: CommandIndex;
+  /** A settings file that cannot be read, and of which no earlier version is known. */
+  unreadable: string | null;
+};
+
+/** All that a decision depends on, beside the call. */
+export type Context = {
+  policy: Policy;
+  fs: FileSystem;
+  /** Where the shell is now. */
+  cwd: Located;
+  /** The session's own level, before the role caps it. */
+  level: Level;
+  autoAllow: boolean;
+  role: Role;
+  typedAtDesk: boolean;
+  estop: boolean;
+  /** Claude Code is in plan mode. */
+  planning: boolean;
+  /** `stale`: it runs, but with looser settings than the present ones. */
+  sandbox: 'on' | 'stale' | 'off';
+  /** Forbidden paths that the session's searches skip by themselves. */
+  skipped: string[];
+};

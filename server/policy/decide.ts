@@ -1,0 +1,52 @@
+import type { Decision, ToolCall } from '../contract/decision.ts';
+import { messageOf } from '../contract/errors.ts';
+import type { Level } from '../contract/rights.ts';
+import type { Context } from './context.ts';
+import { gatherFacts } from './facts.ts';
+import { byDefault, type Case, LAYERS, type Ruling } from './layers.ts';
+import { TooLarge } from './limits.ts';
+import { findPermission } from './rules/permit.ts';
+import { findRestriction } from './rules/restrict.ts';
+import { findTrespasses } from './trespass.ts';
+
+const RANK: Record<Level, number> = { read_only: 0, supervised: 1, full: 2 };
+
+/** The verdict on one tool call. It never throws: what cannot be judged is denied. */
+export function decide(call: ToolCall, context: Context): Decision {
+  try {
+    return judge(call, context);
+  } catch (error) {
+    return undecided(error);
+  }
+}
+
+export function undecided(error: unknown): Decision {
+  const denied = { verdict: 'deny', risk: 'high', rules: 'none' } as const;
+  if (error instanceof TooLarge) {
+    return { ...denied, layer: 'limit', reason: error.message, remedy: 'Split it, or put it in a script file.' };
+  }
+  return { ...denied, layer: 'error', reason: `The call could not be checked: ${messageOf(error)}`, remedy: 'See `aipager doctor`.' };
+}
+
+function judge(call: ToolCall, context: Context): Decision {
+  const { rules, roots } = context.policy;
+  const facts = gatherFacts(call, context);
+  const denied = findRestriction(rules.deny, 'deny', facts);
+  const asked = denied ? null : findRestriction(rules.ask, 'ask', facts);
+  const allowed = denied ? null : findPermission(rules.allow, facts, roots);
+  const level = RANK[context.level] < RANK[context.role.maxLevel] ? context.level : context.role.maxLevel;
+  const subject: Case = { facts, context, paths: findTrespasses(facts, context), level, denied, asked, allowed };
+  let ruling: Ruling | undefined;
+  for (const layer of LAYERS) {
+    ruling = layer(subject);
+    if (ruling) break;
+  }
+  const { verdict, layer, reason, rule, remedy, span, protected: guarded } = ruling ?? byDefault(subject);
+  const lists = denied ? 'deny' : asked ? 'ask' : allowed ? 'allow' : 'none';
+  const decision: Decision = { verdict, layer, reason, risk: facts.hazard.risk, rules: lists };
+  if (rule) decision.rule = { text: rule.text, source: rule.source };
+  if (remedy) decision.remedy = remedy;
+  if (span) decision.span = { start: span.start, end: span.end };
+  if (guarded) decision.protected = guarded;
+  return decision;
+}

@@ -1,0 +1,121 @@
+import type { Facts } from '../facts.ts';
+import type { Span, Touch } from '../paths.ts';
+import { parseGit } from '../shell/git.ts';
+import type { Command, Script } from '../shell/script.ts';
+import { type CommandIndex, findRule, firstWord, matchesFlags, matchesPattern, splitFlags } from './command-pattern.ts';
+import type { RuleList } from './compile.ts';
+import { matchPath, type PathIndex } from './path-pattern.ts';
+import { canonicalTool, matchesPieces, type Rule } from './syntax.ts';
+
+export type Hit = { rule: Rule; span?: Span };
+
+/** The first deny or ask rule that covers any part of a call. */
+export function findRestriction(rules: RuleList, list: 'deny' | 'ask', facts: Facts): Hit | null {
+  const { call, action, script } = facts;
+  const rule = matchTool(rules, call.tool) ?? matchParameter(rules, facts) ?? matchTarget(rules, facts);
+  if (rule) return { rule };
+  const implied = script ? rules.tools.get('Bash') : action.kind === 'edit' && list === 'deny' && rules.tools.get('Read');
+  if (implied) return { rule: implied };
+  const hit = script && matchScript(rules.commands, script);
+  if (hit || (script && list === 'ask')) return hit;
+  for (const touch of facts.touches) {
+    if (touch.access === 'mention' && touch.found !== 'file') continue;
+    const writes = touch.access === 'write';
+    const byPath = (writes && matchTouch(rules.edit, touch)) || ((!writes || list === 'deny') && matchTouch(rules.read, touch));
+    if (byPath) return { rule: byPath, span: touch.span };
+  }
+  return null;
+}
+
+export function matchTool({ tools, toolPatterns }: RuleList, tool: string): Rule | null {
+  const name = canonicalTool(tool);
+  return tools.get(name) ?? toolPatterns.find(({ pieces }) => matchesPieces(pieces, name))?.rule ?? null;
+}
+
+function matchParameter({ parameters }: RuleList, { call }: Facts): Rule | null {
+  const found = parameters.get(canonicalTool(call.tool))?.find(({ name, pieces }) => {
+    const value = Object.hasOwn(call.input, name) ? call.input[name] : null;
+    return typeof value !== 'object' && value !== undefined && matchesPieces(pieces, String(value));
+  });
+  return found?.rule ?? null;
+}
+
+/** Rules on a fetch's domain, a subagent's type or a skill's name. */
+export function matchTarget({ domains, named }: RuleList, { call, action, host }: Facts): Rule | null {
+  if (host !== null) return domains.find((domain) => domain.host.test(host))?.rule ?? null;
+  if (action.kind === 'agent') {
+    const type = call.input.subagent_type ?? 'general-purpose';
+    return named.find(({ tool, content }) => tool === 'Agent' && content === type) ?? null;
+  }
+  if (call.tool !== 'Skill' || typeof call.input.skill !== 'string') return null;
+  const skill = call.input.skill.replace(/^\//, '');
+  const covers = (content: string): boolean => matchesPieces(content.replace(/^\/|[ :]\*$/g, '').split('*'), skill);
+  return named.find(({ tool, content }) => tool === 'Skill' && covers(content ?? '')) ?? null;
+}
+
+/** A link is covered when either end of it is. */
+export function matchTouch(index: PathIndex, { path, real, found }: Pick<Touch, 'path' | 'real' | 'found'>): Rule | null {
+  return matchPath(index, real, found === 'folder') ?? (path === real ? null : matchPath(index, path, found === 'folder'));
+}
+
+export function matchScript(index: CommandIndex, script: Script): Hit | null {
+  if (index.byProgram.size === 0 && index.anyProgram.length === 0) return null;
+  for (const command of script.commands) {
+    const rule = matchCommand(index, command);
+    if (rule) return { rule, span: command.span };
+  }
+  return matchLine(index, script);
+}
+
+function matchText(index: CommandIndex, text: string, wildcards = true): Rule | null {
+  return findRule(index, firstWord(text), (rule) => (wildcards || rule.pieces.length === 1) && matchesPattern(rule, text));
+}
+
+function matchWords(index: CommandIndex, words: string[]): Rule | null {
+  const text = words.join(' ').trimEnd();
+  let split: ReturnType<typeof splitFlags> | undefined;
+  return findRule(index, words[0] ?? '', (rule) => {
+    if (matchesPattern(rule, text)) return true;
+    if (!rule.flagged) return false;
+    split ??= splitFlags(words);
+    return matchesFlags(rule, split);
+  });
+}
+
+/** Tries each way to spell a command: unquoted, without its folder or git's own options, and as it was typed. */
+export function matchCommand(index: CommandIndex, { name, words, assignments }: Command): Rule | null {
+  const program = words[0]?.value ?? '';
+  const known = index.anyProgram.length > 0 || index.byProgram.has(name);
+  if (!known && program === name && assignments.length === 0) return null;
+  const values = words.map(({ value }) => value);
+  const subcommand = name === 'git' && values[1]?.[0] === '-' && parseGit(words).operands.map(({ value }) => value);
+  const quoted = assignments.length > 0 || words.some(({ value, text }) => value !== text);
+  const typed = quoted ? words.map(({ text }) => text).join(' ') : '';
+  return (
+    matchWords(index, values) ??
+    (program === name ? null : matchWords(index, values.with(0, name))) ??
+    (subcommand ? matchWords(index, [name, ...subcommand]) : null) ??
+    (quoted ? matchText(index, typed) : null) ??
+    (assignments.length > 0 ? matchText(index, `${assignments.join(' ')} ${typed}`) : null)
+  );
+}
+
+/** An exact rule also sees the whole line, and a wildcard rule sees it when it has a pipe. */
+function matchLine(index: CommandIndex, { source, commands, pipelines }: Script): Hit | null {
+  const spell = ({ words }: Command): string => words.map(({ value }) => value).join(' ');
+  const concerned = (first: Command | undefined): boolean =>
+    first !== undefined && (index.anyProgram.length > 0 || index.byProgram.has(first.name));
+  for (const pipeline of pipelines) {
+    const rule = concerned(pipeline[0]) && matchText(index, pipeline.map(spell).join(' | '));
+    if (rule) return { rule, span: { start: pipeline[0]?.span.start ?? 0, end: pipeline.at(-1)?.span.end ?? 0 } };
+  }
+  const line = source.trim();
+  let rule = matchText(index, line, pipelines.length > 0);
+  if (!rule && commands.length > 1 && concerned(commands[0])) {
+    const direct = commands.filter((command) => command.direct);
+    const between = (at: number): string => source.slice(direct[at - 1]?.span.end, direct[at]?.span.start).trim();
+    const tidy = direct.map((command, at) => (at === 0 ? spell(command) : `${between(at)} ${spell(command)}`)).join(' ');
+    rule = matchText(index, tidy, pipelines.length > 0);
+  }
+  return rule && { rule };
+}

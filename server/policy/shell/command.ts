@@ -1,0 +1,138 @@
+import { LIMITS } from '../../contract/limits.ts';
+import { spend, TooLarge } from '../limits.ts';
+import type { Span } from '../paths.ts';
+import { FILE_TOOLS } from './file-tools.ts';
+import { git } from './git.ts';
+import { hazardOf } from './hazards.ts';
+import { readFind, readInterpreter, readShell, readWrapper, runCode, runFile } from './launchers.ts';
+import { type Reader, readProgram } from './operands.ts';
+import { list } from './options.ts';
+import { PROGRAMS } from './programs.ts';
+import { type Arg, type Command, markUnresolved, partOf, raise, type Scope } from './script.ts';
+import { TEXT_TOOLS } from './text-tools.ts';
+import { mention, touch } from './touch.ts';
+import { isInterpreter, SHELLS, WRAPPERS } from './wrappers.ts';
+
+const SYSTEM_PROGRAM = /^\/(?:usr\/(?:local\/)?|opt\/homebrew\/)?s?bin\/[^/]+$/;
+/** They change how output looks, never what runs. */
+const HARMLESS_VARIABLE = /^(?:LANG|LANGUAGE|LC_\w+|TZ|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|CI|NODE_ENV)=/;
+/** Their first operand names a task, even where a folder has that name too. */
+const TASK_RUNNERS = new Set(list('npm pnpm yarn make cargo go docker gh kubectl just'));
+/** Asked for nothing but their version, they only print it. */
+const TOOLCHAINS = new Set(list('node npm pnpm yarn python python3 pip pip3 ruby rustc cargo gcc make docker java'));
+
+const moves: Reader = ({ words }, scope) => {
+  for (const word of words.slice(1)) if (word.value[0] !== '-') touch(scope, word, 'list');
+  return true;
+};
+
+const source: Reader = (command, scope) => {
+  runFile(command.words[1], command, scope);
+  return false;
+};
+
+const READERS = new Map<string, Reader>(
+  Object.entries({
+    ...TEXT_TOOLS,
+    ...FILE_TOOLS,
+    git,
+    cd: moves,
+    pushd: moves,
+    popd: moves,
+    source,
+    '.': source,
+    find: (command, scope) => readFind(command, scope, start),
+    set: ({ words }) => words.length > 1 && words.slice(1).every(({ value }) => /^(?:[-+][euxo]+|pipefail)$/.test(value)),
+    hostname: ({ words }) => words.slice(1).every(({ value }) => /^-[fsiI]$/.test(value)),
+    eval(command, scope) {
+      scope.script.plain = false;
+      scope.folders = runCode(command.words.slice(1), command, scope);
+      return false;
+    },
+    trap(command, scope) {
+      runCode(command.words.slice(1).filter(({ value }) => value[0] !== '-').slice(0, 1), command, { ...scope, certain: false });
+      return false;
+    },
+  } satisfies Record<string, Reader>),
+);
+
+/** Whether a program is the system's own of that name, and not a file that merely shares it. */
+export function isSystemProgram({ name, words }: Command): boolean {
+  const program = words[0]?.value ?? '';
+  return program === name || SYSTEM_PROGRAM.test(program);
+}
+
+function start(words: Arg[], assignments: Arg[], scope: Scope): Command {
+  if (scope.depth >= LIMITS.commandNesting) throw new TooLarge('commandNesting');
+  const span = { start: words[0]?.start ?? 0, end: Math.max(words[0]?.end ?? 0, words.at(-1)?.end ?? 0) };
+  return readCommand(words, assignments, span, { ...scope, depth: scope.depth + 1 });
+}
+
+/** Adds a simple command to the script, with the commands it starts, the paths it uses and its risk. */
+export function readCommand(words: Arg[], assignments: Arg[], span: Span, scope: Scope): Command {
+  const [program] = words;
+  const path = program?.value ?? '';
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  const command: Command = {
+    name,
+    words,
+    assignments: assignments.map(({ text }) => text),
+    span,
+    direct: scope.direct,
+    inner: null,
+    risk: 'medium',
+  };
+  spend(scope.budget, words.length);
+  scope.script.commands.push(command);
+  if (!program) return command;
+  if (program.downloaded) raise(scope, 'high', 'it runs code straight from the network', span);
+  if (program.glob !== null || (program.state !== 'known' && (name === path || /[$`{]/.test(name)))) {
+    markUnresolved(scope, `the program ${program.text} is not known in advance`, span);
+  }
+  for (const assignment of assignments) {
+    const [variable = ''] = assignment.value.split('=', 1);
+    if (!variable.endsWith('PATH')) mention(scope, partOf(assignment, assignment.value.slice(variable.length + 1)));
+  }
+  const hazard = hazardOf(command);
+  if (hazard) raise(scope, hazard.risk, hazard.why, span);
+  const harmless =
+    readArguments(command, scope) &&
+    isSystemProgram(command) &&
+    !program.text.includes('$') &&
+    assignments.every(({ value }) => HARMLESS_VARIABLE.test(value)) &&
+    isSettled(command, scope);
+  command.risk = hazard?.risk ?? (harmless ? 'low' : 'medium');
+  if (!harmless && scope.script.hazard.risk === 'low') raise(scope, 'medium', `${name} is not known to only read`, span);
+  return command;
+}
+
+/** An argument that is not known could be any flag or file, which matters unless the program only prints it. */
+function isSettled({ name, words }: Command, { script }: Scope): boolean {
+  if (words.some(({ state, glob }) => state === 'unknown' || glob?.[0] === '-')) return false;
+  const program = PROGRAMS.get(name);
+  if (program?.operands === 'text' && program.flags.size === 0) return true;
+  // A file named `--pre=x` becomes a flag when `*` expands to it.
+  const flagLike = words.some(({ glob }) => glob) && script.touches.some(({ path }) => /\/-[^/]*$/.test(path));
+  return !flagLike && words.every(({ state }) => state === 'known');
+}
+
+function readArguments(command: Command, scope: Scope): boolean {
+  const { name, words } = command;
+  const reader = READERS.get(name);
+  if (reader) return reader(command, scope);
+  const program = PROGRAMS.get(name);
+  if (program) return readProgram(program, command, scope);
+  const wrapper = WRAPPERS.get(name);
+  if (wrapper) return readWrapper(wrapper, command, scope, start);
+  if (SHELLS.has(name)) {
+    readShell(command, scope);
+    return false;
+  }
+  if (words.length === 2 && words[1]?.value === '--version' && TOOLCHAINS.has(name)) return true;
+  if (isInterpreter(name)) readInterpreter(command, scope);
+  const skipped = TASK_RUNNERS.has(name) ? (words[1]?.value === 'run' ? 3 : 2) : 1;
+  for (const [at, word] of words.entries()) {
+    if (at >= skipped || (at > 0 && !/^[\w:-]+$/.test(word.value))) mention(scope, word);
+  }
+  return false;
+}

@@ -1,0 +1,117 @@
+import { currentFolder, type Reader, readFlags } from './operands.ts';
+import { type Flags, flagsOf, has, list, type Parsed, parseOptions } from './options.ts';
+import { type Arg, partOf, raise, type Scope } from './script.ts';
+import { foldersAfter, mention, touch } from './touch.ts';
+
+const GLOBAL_FLAGS = flagsOf({
+  value: '-C --namespace',
+  read: '--git-dir --work-tree',
+  runs: '-c --config-env',
+  acts: '-p --paginate --exec-path',
+});
+
+/** git's own options, and then the subcommand with its arguments as the operands. */
+export function parseGit(words: Arg[]): Parsed {
+  return parseOptions(words, 1, GLOBAL_FLAGS, true);
+}
+
+const READING = new Set(
+  list(`status log show diff blame annotate shortlog describe grep rev-parse rev-list ls-files ls-tree cat-file
+    merge-base name-rev show-ref show-branch for-each-ref count-objects whatchanged diff-tree diff-files diff-index
+    check-ignore check-attr cherry range-diff version`),
+);
+/** They show names or history, and no content of the files they are given. */
+const NAMES_ONLY = new Set(list('status ls-files check-ignore check-attr rev-parse'));
+
+const READING_FLAGS = flagsOf({
+  value: '-S -G -L -e --grep --author --committer --since --until --after --before --format --date --exclude',
+  read: '--contents --exclude-from --ignore-revs-file',
+  write: '--output',
+  acts: '--ext-diff --textconv --filters -O --open-files-in-pager',
+  switch: '--text --filter',
+});
+const GREP_FLAGS: Flags = new Map([...READING_FLAGS, ...flagsOf({ value: '-A -B -C -m', read: '-f', switch: '-L -G' })]);
+
+const MESSAGE_FLAGS = flagsOf({
+  value: '-m --message --author --date --trailer',
+  read: '-F --file --template --pathspec-from-file',
+  write: '--output --output-directory',
+});
+const PUSH_FLAGS = flagsOf({ value: '-o --push-option', switch: '--force --force-with-lease --mirror' });
+const CONFIG_FLAGS = flagsOf({ read: '-f --file', value: '--type --default' });
+const LISTING_FLAGS = flagsOf({
+  value: '--contains --no-contains --merged --no-merged --points-at --sort --format',
+  switch: '-a --all -r --remotes -v --verbose -l --list --show-current --color --no-color --column -n -i',
+});
+
+const listsOnly = (parsed: Parsed): boolean =>
+  parsed.options.every(({ meaning }) => meaning) && (parsed.operands.length === 0 || has(parsed, '-l', '--list'));
+const verbIn =
+  (...verbs: (string | undefined)[]) =>
+  ({ operands }: Parsed): boolean =>
+    verbs.includes(operands[0]?.value);
+
+/** Subcommands that only read when they are called in a certain way. */
+const SOMETIMES_READING = new Map<string, [Flags, (parsed: Parsed) => boolean]>([
+  ['branch', [LISTING_FLAGS, listsOnly]],
+  ['tag', [LISTING_FLAGS, listsOnly]],
+  ['remote', [LISTING_FLAGS, verbIn(undefined, 'get-url')]],
+  ['stash', [new Map([...READING_FLAGS, ...MESSAGE_FLAGS]), verbIn('list', 'show')]],
+  ['reflog', [READING_FLAGS, (parsed) => !verbIn('expire', 'delete', 'drop', 'write')(parsed)]],
+  ['worktree', [MESSAGE_FLAGS, verbIn('list')]],
+  ['submodule', [MESSAGE_FLAGS, verbIn(undefined, 'status')]],
+  [
+    'config',
+    [
+      CONFIG_FLAGS,
+      (parsed) =>
+        has(parsed, '--get', '--get-all', '--get-regexp', '-l', '--list') ||
+        verbIn('get', 'list')(parsed) ||
+        (parsed.options.length === 0 && parsed.operands.length === 1 && /\./.test(parsed.operands[0]?.value ?? '')),
+    ],
+  ],
+]);
+
+/** What the operands of the subcommands that change things are. Those of any other are only mentions. */
+const OPERANDS = new Map<string, 'read' | 'write'>([
+  ...list('add apply am').map((name) => [name, 'read'] as const),
+  ...list('rm mv restore init').map((name) => [name, 'write'] as const),
+]);
+
+export const git: Reader = (command, outer) => {
+  const globals = parseGit(command.words);
+  let scope = outer;
+  for (const { flag, value } of globals.options) {
+    if (flag === '-C' && value) {
+      touch(scope, value, 'list');
+      scope = { ...scope, folders: foldersAfter(scope, value) };
+    }
+    const alias = flag === '-c' && /^alias\.[^=]+=(!?)(.*)$/s.exec(value?.value ?? '');
+    if (alias) scope.run(`${alias[1] ? '' : 'git '}${alias[2]}`, { ...scope, pin: command.span, direct: false });
+  }
+  const harmless = readFlags(globals, scope) && !has(globals, '--git-dir', '--work-tree');
+  const name = globals.operands[0]?.value ?? 'version';
+  const sometimes = SOMETIMES_READING.get(name);
+  const reading = READING.has(name);
+  const flags = name === 'push' ? PUSH_FLAGS : name === 'grep' ? GREP_FLAGS : reading ? READING_FLAGS : MESSAGE_FLAGS;
+  const parsed = parseOptions(globals.operands, 1, sometimes?.[0] ?? flags);
+  const flagsHarmless = readFlags(parsed, scope);
+  if (name === 'push' && isForced(parsed)) raise(scope, 'high', 'a forced push rewrites shared history', command.span);
+  if (name === 'grep' && !has(parsed, '-e', '-f')) parsed.operands.shift();
+  if (name === 'clone' && parsed.operands.length > 1) touch(scope, parsed.operands.pop() ?? currentFolder(command), 'write');
+  if (name !== 'config') for (const operand of parsed.operands) readOperand(operand, name, scope);
+  return harmless && flagsHarmless && (sometimes ? sometimes[1](parsed) : reading);
+};
+
+function isForced(parsed: Parsed): boolean {
+  const forced = has(parsed, '-f', '--force', '--force-with-lease', '--mirror');
+  return forced || parsed.operands.some(({ value }) => value.startsWith('+'));
+}
+
+function readOperand(operand: Arg, subcommand: string, scope: Scope): void {
+  const access = NAMES_ONLY.has(subcommand) ? 'list' : READING.has(subcommand) ? 'read' : OPERANDS.get(subcommand);
+  if (!access) mention(scope, operand);
+  // In `HEAD:src/a.ts`, the path follows the revision.
+  else if (/^[^/.][^:]*:[^/]|^:[^/(!^]/.test(operand.value)) touch(scope, partOf(operand, operand.value.replace(/^[^:]*:/, '')), access);
+  else touch(scope, operand, access);
+}

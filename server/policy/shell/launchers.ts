@@ -1,0 +1,141 @@
+import { rateRemoval } from './file-tools.ts';
+import { currentFolder, readFlags } from './operands.ts';
+import { flagsOf, has, list, parseOptions, valuesOf } from './options.ts';
+import { type Arg, type Command, type Folders, markUnresolved, partOf, raise, type Scope } from './script.ts';
+import { foldersAfter, mention, touch } from './touch.ts';
+import type { Wrapper } from './wrappers.ts';
+
+/** Reads a command that another one starts. */
+export type Start = (words: Arg[], assignments: Arg[], scope: Scope) => Command;
+
+const FROM_THE_NETWORK = 'it runs code straight from the network';
+const ASSIGNMENT = /^[A-Za-z_]\w*=/;
+
+/** Walks the command line that these arguments spell. */
+export function runCode(pieces: Arg[], command: Command, scope: Scope): Folders {
+  if (pieces.some(({ downloaded }) => downloaded)) raise(scope, 'high', FROM_THE_NETWORK, command.span);
+  if (pieces.some(({ state }) => state !== 'known')) markUnresolved(scope, 'it runs code that is put together as it runs', command.span);
+  return scope.run(pieces.map(({ value }) => value).join(' '), { ...scope, pin: command.span, direct: false });
+}
+
+function runInput(command: Command, scope: Scope): void {
+  const { stdin } = scope;
+  if (stdin?.downloaded) raise(scope, 'high', FROM_THE_NETWORK, command.span);
+  if (stdin?.text === null) markUnresolved(scope, 'it feeds a shell with code that cannot be seen', command.span);
+  else if (stdin) scope.run(stdin.text, { ...scope, pin: command.span, direct: false, stdin: null });
+}
+
+const isStdin = ({ value }: Arg): boolean => /^(?:-|\/dev\/stdin|\/dev\/fd\/0)$/.test(value);
+
+/** Reads the file of `source x` or `bash x`. */
+export function runFile(file: Arg | undefined, command: Command, scope: Scope): void {
+  if (!file || isStdin(file)) runInput(command, scope);
+  else if (file.downloaded) raise(scope, 'high', FROM_THE_NETWORK, command.span);
+  else if (file.value.startsWith('/dev/fd/')) markUnresolved(scope, 'it runs the output of another command', command.span);
+  else touch(scope, file, 'read');
+}
+
+const SHELL_FLAGS = flagsOf({ value: '-o -O', read: '--rcfile --init-file' });
+
+export function readShell(command: Command, outer: Scope): void {
+  const words = command.words.map((word) => (/^\+[a-z]+$/i.test(word.value) ? partOf(word, `-${word.value.slice(1)}`) : word));
+  const parsed = parseOptions(words, 1, SHELL_FLAGS, true);
+  readFlags(parsed, outer);
+  const [first, ...rest] = parsed.operands;
+  const scope = { ...outer, variables: new Map(outer.variables) };
+  if (has(parsed, '-c')) {
+    for (const [position, arg] of rest.entries()) scope.variables.set(String(position), arg);
+    if (first) runCode([first], command, scope);
+  } else if (!has(parsed, '--version', '--help')) runFile(has(parsed, '-s') ? undefined : first, command, scope);
+  for (const arg of rest) mention(scope, arg);
+}
+
+const INTERPRETER_FLAGS = flagsOf({ value: '-c -e -m -p -r --eval --print' });
+
+/** We cannot read its code, but we can see where the code comes from. */
+export function readInterpreter(command: Command, scope: Scope): void {
+  const parsed = parseOptions(command.words, 1, INTERPRETER_FLAGS, true);
+  const code = parsed.options.find(({ meaning }) => meaning)?.value ?? parsed.operands.find(({ value }) => value !== 'run');
+  const downloaded = !code || isStdin(code) ? scope.stdin?.downloaded : code.downloaded;
+  if (downloaded) raise(scope, 'high', FROM_THE_NETWORK, command.span);
+}
+
+/** Tells whether the wrapper itself is harmless. */
+export function readWrapper(wrapper: Wrapper, command: Command, outer: Scope, start: Start): boolean {
+  const { name, words } = command;
+  const takesLine = wrapper.code.length > 0 && name !== 'env';
+  const parsed = parseOptions(words, 1, wrapper.flags, true);
+  if (name === 'command' && has(parsed, '-v', '-V')) return true;
+  const harmless = readFlags(parsed, outer) && wrapper.harmless;
+  let scope = { ...outer, direct: false };
+  for (const folder of valuesOf(parsed, ...wrapper.chdir)) {
+    touch(scope, folder, 'list');
+    scope = { ...scope, folders: foldersAfter(scope, folder) };
+  }
+  const rest = parsed.operands.slice(wrapper.own + (parsed.operands[0]?.value === '-' ? 1 : 0));
+  const code = valuesOf(takesLine ? parseOptions(words, 1, wrapper.flags) : parsed, ...wrapper.code);
+  if (code.length > 0 || wrapper.joins) {
+    runCode(takesLine ? code : [...code, ...rest], command, scope);
+    return false;
+  }
+  const programAt = rest.findIndex(({ value }) => !ASSIGNMENT.test(value));
+  if (programAt < 0 || name === 'su') {
+    if (name === 'su' || has(parsed, '-s', '-i')) runInput(command, scope);
+    return false;
+  }
+  const inner = name === 'xargs' ? withInput(rest, valuesOf(parsed, '-I', '-J')[0], command, scope) : rest.slice(programAt);
+  command.inner = start(inner, name === 'xargs' ? [] : rest.slice(0, programAt), scope);
+  return harmless;
+}
+
+/** xargs adds what it reads to the command, or puts it in place of a marker. */
+function withInput(words: Arg[], marker: Arg | undefined, command: Command, { stdin }: Scope): Arg[] {
+  const items = stdin?.text?.split(/\s+/).filter(Boolean) ?? [];
+  const read = { ...currentFolder(command), text: '', downloaded: stdin?.downloaded ?? false };
+  if (marker) {
+    const filled = (word: Arg): Arg => ({
+      ...partOf(word, word.value.replaceAll(marker.value, () => items[0] ?? marker.value)),
+      state: 'captured',
+      downloaded: read.downloaded,
+    });
+    return words.map((word) => (word.value.includes(marker.value) ? filled(word) : word));
+  }
+  return [...words, ...(items.length > 0 ? items.map((value) => ({ ...read, value })) : [{ ...read, value: '', state: 'captured' as const }])];
+}
+
+const FIND_RUNS = new Set(list('-exec -execdir -ok -okdir'));
+const FIND_WRITES = new Set(list('-fprint -fprint0 -fprintf -fls'));
+const FIND_TESTS = /^-(?:i?name|i?path|i?regex|i?wholename|[acm](?:time|min)|newer\w*|size|empty|user|perm|type)$/;
+
+export function readFind(command: Command, scope: Scope, start: Start): boolean {
+  const args = command.words.slice(1).filter(({ value }) => !/^-(?:[HLPEXdsx]|O\d|-)$/.test(value));
+  const firstTest = args.findIndex(({ value }) => /^[-(!]/.test(value));
+  const roots = firstTest < 0 ? args : args.slice(0, firstTest);
+  const expression = args.slice(roots.length);
+  const given = roots.length > 0 ? roots : [currentFolder(command)];
+  let [harmless, deletes, narrowed] = [true, false, false];
+  for (let at = 0; at < expression.length; at++) {
+    const { value } = expression[at] ?? currentFolder(command);
+    const next = expression[at + 1];
+    if (FIND_RUNS.has(value)) {
+      const from = command.words.indexOf(next ?? currentFolder(command));
+      const end = command.words.findIndex((word, index) => index > from && (word.value === ';' || word.value === '+'));
+      const inner = from < 0 ? [] : command.words.slice(from, end < 0 ? undefined : end);
+      const found = (word: Arg): Arg => ({ ...word, state: word.value === '{}' || word === next ? 'captured' : word.state });
+      const started = start(inner.map((word) => (word.value.includes('{}') ? found(word) : word)), [], { ...scope, direct: false });
+      deletes ||= started.name === 'rm';
+      at = end < 0 ? expression.length : expression.indexOf(command.words[end] ?? currentFolder(command), at);
+    } else if (FIND_WRITES.has(value) && next) touch(scope, next, 'write');
+    else if (value === '-delete') deletes = true;
+    else if (value !== '-files0-from') {
+      narrowed ||= FIND_TESTS.test(value) && value !== '-type';
+      continue;
+    }
+    harmless = false;
+    scope.script.plain = false;
+  }
+  const from = scope.script.touches.length;
+  for (const root of given) touch(scope, root, deletes ? 'write' : harmless ? 'list' : 'read', deletes ? !narrowed : !harmless);
+  if (deletes) rateRemoval(scope, from);
+  return harmless;
+}
