@@ -18,7 +18,7 @@ export const Member = Person.extend({
 export type Member = z.infer<typeof Member>;
 
 export const NewMember = z.object({
-  id: z.int('A Telegram id is a whole number.').positive("A person's Telegram id is above zero."),
+  id: z.int('Give the numeric Telegram id, or use an invitation.').positive("A person's Telegram id is above zero."),
   name: Label.optional(),
   role: RoleName,
 });
@@ -33,7 +33,7 @@ export const NewInvitation = Invitation.extend({ code: z.string(), link: z.strin
 export type NewInvitation = z.infer<typeof NewInvitation>;
 
 export const Group = z.object({
-  id: z.int().negative("A group's id is below zero, such as -1001234567890."),
+  id: z.int('A group id is a whole number.').negative("A group's id is below zero, such as -1001234567890."),
   name: Label.optional(),
   projects: z.array(z.string().min(1)).min(1, 'Link at least one project.').max(100),
 });

@@ -1,0 +1,57 @@
+import type { Command } from 'commander';
+import type { DeviceList } from '../../server/contract/people.ts';
+import { callDaemon } from '../daemon.ts';
+import { either } from '../either.ts';
+import { say, show, table } from '../output.ts';
+
+export function define(program: Command): void {
+  const devices = program.command('devices').description('paired devices, and the links that `open` gives');
+  devices.command('ls').description('list paired and waiting devices').option('--json', 'print JSON').action(list);
+  devices
+    .command('confirm')
+    .description('pair a new device')
+    .argument('<code...>', 'the code that it shows')
+    .action(confirm);
+  devices.command('revoke').description('sign a device out').argument('<id>', 'from `devices ls`').action(revoke);
+  devices.command('revoke-links').description('end every link that `start` and `open` have given').action(revokeLinks);
+}
+
+function deviceLines({ required, devices }: DeviceList): string[] {
+  const rows = devices.map(({ id, paired, seenAt, name, person }) => [
+    id,
+    paired ? 'paired' : 'waiting',
+    new Date(seenAt).toLocaleString(),
+    name,
+    `${person.name} (${person.id})`,
+  ]);
+  return [
+    ...(rows.length > 0 ? table([['ID', 'STATE', 'SEEN', 'DEVICE', 'PERSON'], ...rows]) : ['No devices.']),
+    ...(required ? [] : ['Device pairing is off. Turn it on with security.device_pairing.enabled in config.yaml.']),
+  ];
+}
+
+async function list(options: { json?: boolean }): Promise<void> {
+  const found = await either(callDaemon('GET /api/devices'), ({ devices, actor }) => devices.list(actor));
+  show(options, found, () => deviceLines(found));
+}
+
+async function confirm(groups: string[]): Promise<void> {
+  const code = groups.join('');
+  const { name, person } = await either(
+    callDaemon('POST /api/devices/confirm', { body: { code } }),
+    ({ devices, actor }) => devices.confirm(actor, code),
+  );
+  say(`Paired ${person.name}'s ${name}.`);
+}
+
+async function revoke(id: string): Promise<void> {
+  await either(callDaemon('DELETE /api/devices/:id', { params: { id } }), ({ devices, actor }) =>
+    devices.revoke(actor, id),
+  );
+  say('The device is signed out.');
+}
+
+async function revokeLinks(): Promise<void> {
+  await either(callDaemon('DELETE /api/links'), ({ devices, actor }) => devices.revokeLinks(actor));
+  say('Earlier links no longer work. Get a new one with `aipager open`.');
+}
