@@ -1,0 +1,21 @@
+import { expect, test, vi } from 'vitest';
+import { Lasting, supervise } from './supervise.ts';
+
+const waits = vi.hoisted(() => []);
+vi.mock('node:timers/promises', () => ({ setTimeout: async (ms) => void waits.push(ms / 1000) }));
+
+test('the wait doubles up to two minutes, starts afresh after a steady run, and ends at a lasting failure', async () => {
+  const now = vi.spyOn(Date, 'now').mockReturnValue(0);
+  const reports = [];
+  let attempts = 0;
+  async function attempt(progress) {
+    attempts++;
+    progress.up('https://tunnel.invalid', 'Up.');
+    if (attempts === 10) now.mockReturnValue(61_000);
+    throw attempts === 12 ? new Lasting('Wrong hash.') : new Error('It crashed.');
+  }
+  await supervise(attempt, (state) => reports.push(state), new AbortController().signal);
+  expect(waits).toEqual([1, 2, 4, 8, 16, 32, 64, 120, 120, 1, 2]);
+  expect(reports[1]).toEqual({ phase: 'failed', url: null, detail: 'It crashed. Trying again in 1 s.' });
+  expect(reports.at(-1)).toEqual({ phase: 'failed', url: null, detail: 'Wrong hash.' });
+});
