@@ -1,0 +1,14 @@
+import { Fragment, type ReactElement } from 'react';
+import { defuse } from '../kit/index.ts';
+
+/** A message from the daemon, with the commands between its backticks set as code. */
+export function Sentence({ text }: { text: string }): ReactElement {
+  const parts = [...defuse(text).matchAll(/`([^`]+)`|[^`]+|`/g)];
+  return (
+    <>
+      {parts.map((part) =>
+        part[1] ? <code key={part.index}>{part[1]}</code> : <Fragment key={part.index}>{part[0]}</Fragment>,
+      )}
+    </>
+  );
+}
