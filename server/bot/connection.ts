@@ -3,6 +3,7 @@ import type { Update } from 'grammy/types';
 import type { Logger } from 'pino';
 import type { Health } from '../contract/control.ts';
 import { messageOf } from '../contract/errors.ts';
+import { COMMANDS } from './actions.ts';
 import { backOffMs, type Failure, failureOf, forGrammy, openTelegram, type Telegram } from './telegram.ts';
 
 /** A bot that Telegram has recognised. */
@@ -46,6 +47,7 @@ export function connect({ token, apiRoot, log, onConnect, onUpdate, onHealth }: 
   let line: Line | null = null;
   let health: Health = { ok: false, detail: 'Connecting to Telegram.' };
   let failures = 0;
+  let hasListedCommands = false;
 
   function report(ok: boolean, detail: string): void {
     if (detail === health.detail) return;
@@ -62,12 +64,19 @@ export function connect({ token, apiRoot, log, onConnect, onUpdate, onHealth }: 
     }
   }
 
+  /** The command menu is a convenience: the bot works without it. */
+  async function listCommands({ api }: Telegram): Promise<void> {
+    const commands = Object.entries(COMMANDS).map(([command, description]) => ({ command, description }));
+    hasListedCommands = await api.setMyCommands(commands, {}, signal).catch(() => false);
+  }
+
   async function poll(telegram: Telegram, afterConflict: boolean): Promise<never> {
     const { id, username } = await telegram.api.getMe(signal);
     await telegram.api.deleteWebhook({}, signal);
     const current = { ...telegram, botId: id, username };
     line = current;
     ours(() => onConnect(current));
+    if (!hasListedCommands) await listCommands(telegram);
     const connected = `Connected as @${username}.`;
     // A rival poller lets every other call through, so only a poll that runs its course shows that it has gone.
     if (!afterConflict) report(true, connected);

@@ -2,13 +2,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { messageOf } from '../contract/errors.ts';
 import type { Base } from '../store/base.ts';
+import type { Line } from './connection.ts';
 import { commandOf, Incoming } from './incoming.ts';
+import type { Telegram } from './telegram.ts';
+
+/** What a handler needs to fetch a message's files. */
+export type Fetching = { telegram: Telegram; signal: AbortSignal };
+export type HandleMessage = (incoming: Incoming, fetching: Fetching) => Promise<void>;
 
 export type Inbox = {
   /** Stores a message and has it handled, unless it has been seen before. */
-  accept(botId: number, incoming: Incoming): void;
+  accept(line: Line, incoming: Incoming): void;
+  /** Has a message handled once more, now that its sender has made a choice about it. */
+  again(line: Line, incoming: Incoming): void;
   /** Handles what was stored but not handled when the daemon last ended. */
-  resume(botId: number): void;
+  resume(line: Line): void;
   prune(): void;
   /** What is still unhandled stays stored. */
   stop(): Promise<void>;
@@ -22,10 +30,7 @@ const KEPT_MS = 2 * 24 * 60 * 60 * 1000;
 const Row = z.object({ payload: z.string() }).transform(({ payload }) => Incoming.parse(JSON.parse(payload)));
 
 /** Members' messages, handled in order within each chat. A slow download holds up neither other chats nor `/estop`. */
-export function createInbox(
-  { db, log }: Pick<Base, 'db' | 'log'>,
-  handle: (incoming: Incoming, signal: AbortSignal) => Promise<void>,
-): Inbox {
+export function createInbox({ db, log }: Pick<Base, 'db' | 'log'>, handle: HandleMessage): Inbox {
   const lanes = new Map<string, Promise<void>>();
   const stopped = new AbortController();
   const laneOf = ({ chatId, text }: Incoming): string => (commandOf(text)?.name === 'estop' ? 'estop' : String(chatId));
@@ -45,14 +50,16 @@ export function createInbox(
     return album;
   }
 
-  async function work(botId: number, lane: string): Promise<void> {
+  async function work(line: Line, lane: string): Promise<void> {
+    const { botId } = line;
     // Not before the whole batch of updates is stored, and the lane is noted.
     await sleep(0);
     try {
       for (let [first] = waiting(botId, lane); first && !stopped.signal.aborted; [first] = waiting(botId, lane)) {
         const parts = await gather(botId, first);
         const text = parts.flatMap((part) => part.text || []).join('\n');
-        await handle({ ...first, text, files: parts.flatMap((part) => part.files) }, stopped.signal);
+        const whole = { ...first, text, files: parts.flatMap((part) => part.files), album: undefined };
+        await handle(whole, { telegram: line, signal: stopped.signal });
         const sql = 'UPDATE inbox SET payload = NULL WHERE bot_id = ? AND chat_id = ? AND message_id = ?';
         for (const { chatId, messageId } of parts) db.run(sql, botId, chatId, messageId);
       }
@@ -62,18 +69,21 @@ export function createInbox(
     lanes.delete(lane);
   }
 
-  function open(botId: number, lane: string): void {
-    if (!lanes.has(lane) && !stopped.signal.aborted) lanes.set(lane, work(botId, lane));
+  function open(line: Line, lane: string): void {
+    if (!lanes.has(lane) && !stopped.signal.aborted) lanes.set(lane, work(line, lane));
+  }
+
+  function store(onConflict: 'IGNORE' | 'REPLACE', line: Line, incoming: Incoming): void {
+    const sql = `INSERT OR ${onConflict} INTO inbox VALUES (?, ?, ?, ?, ?)`;
+    db.run(sql, line.botId, incoming.chatId, incoming.messageId, JSON.stringify(incoming), Date.now());
+    open(line, laneOf(incoming));
   }
 
   return {
-    accept(botId, incoming) {
-      const sql = 'INSERT OR IGNORE INTO inbox VALUES (?, ?, ?, ?, ?)';
-      db.run(sql, botId, incoming.chatId, incoming.messageId, JSON.stringify(incoming), Date.now());
-      open(botId, laneOf(incoming));
-    },
-    resume(botId) {
-      for (const incoming of waiting(botId)) open(botId, laneOf(incoming));
+    accept: (line, incoming) => store('IGNORE', line, incoming),
+    again: (line, incoming) => store('REPLACE', line, incoming),
+    resume(line) {
+      for (const incoming of waiting(line.botId)) open(line, laneOf(incoming));
     },
     prune: () => void db.run('DELETE FROM inbox WHERE payload IS NULL AND received_at < ?', Date.now() - KEPT_MS),
     async stop() {

@@ -10,9 +10,13 @@ export const Incoming = z.object({
   from: Person,
   text: z.string(),
   replyTo: z.number().optional(),
+  /** Whether it replies to a message of the bot's. */
+  isToBot: z.boolean(),
   files: z.array(z.object({ id: z.string(), name: z.string(), bytes: z.number() })),
   /** Files sent together arrive as several messages with the same album id. */
   album: z.string().optional(),
+  /** What the sender tapped, when the bot put a choice to them about this message. */
+  chosen: z.string().optional(),
 });
 export type Incoming = z.infer<typeof Incoming>;
 
@@ -27,20 +31,22 @@ export function commandOf(text: string): Command | null {
 const WITHOUT_WORDS = ['voice', 'video_note', 'sticker', 'location', 'contact', 'poll'];
 
 /** Null for a service message, and for one whose sender is unknown: an anonymous admin's `from` is made up. */
-export function incomingOf(message: Message): Incoming | null {
+export function incomingOf(message: Message, botId: number): Incoming | null {
   const { from, chat, is_topic_message } = message;
   if (!from || from.is_bot || message.sender_chat) return null;
   const text = withLinks(message);
   const files = filesOf(message);
   if (!text && files.length === 0 && !WITHOUT_WORDS.some((kind) => kind in message)) return null;
+  // In a topic, every message is a reply to the one that opened it.
+  const repliedTo = message.reply_to_message?.forum_topic_created ? undefined : message.reply_to_message;
   return {
     chatId: chat.id,
     messageId: message.message_id,
     threadId: is_topic_message ? message.message_thread_id : undefined,
     from: { id: from.id, name: [from.first_name, from.last_name].join(' ').trim() },
     text,
-    // In a topic, every message is a reply to the one that opened it.
-    replyTo: message.reply_to_message?.forum_topic_created ? undefined : message.reply_to_message?.message_id,
+    replyTo: repliedTo?.message_id,
+    isToBot: repliedTo?.from?.id === botId,
     files,
     album: message.media_group_id,
   };

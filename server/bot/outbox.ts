@@ -15,12 +15,16 @@ const Memo = z.object({
 });
 export type Memo = z.infer<typeof Memo>;
 
+/** Who may get a post: `members`; also `unpaired` ones, since it has no content; or `anyone`. */
+const Readers = z.enum(['members', 'unpaired', 'anyone']);
+
 export type Post = {
   chatId: number;
   /** Names the post within its chat, so that it is sent once. */
   key: string;
   priority: number;
   content: Content;
+  readers: z.infer<typeof Readers>;
   sessionId?: string;
   requestId?: string;
   memo?: Memo;
@@ -37,6 +41,7 @@ const Row = z.object({
   content: json(Content),
   /** The content as stored, to tell whether it changed while it was being sent. */
   stored: z.string(),
+  readers: Readers,
   sessionId: z.string().nullable(),
   requestId: z.string().nullable(),
   memo: json(Memo),
@@ -44,7 +49,7 @@ const Row = z.object({
 });
 export type Row = z.infer<typeof Row>;
 
-const COLUMNS = `id, chat_id AS chatId, key, content, content AS stored, session_id AS sessionId,
+const COLUMNS = `id, chat_id AS chatId, key, content, content AS stored, readers, session_id AS sessionId,
   request_id AS requestId, memo, message_id AS messageId`;
 const DAY_MS = 24 * 60 * 60 * 1000;
 const KEPT_DAYS = 30;
@@ -56,6 +61,8 @@ export type Outbox = {
   show(post: Post): void;
   /** Removes a post that has not gone out. False when it has, or is on its way. */
   cancel(row: Row): boolean;
+  /** Also forgets its memo. */
+  removeButtons(row: Row): void;
   ofRequest(requestId: string): Row[];
   /** The requests whose messages still have buttons. */
   openRequests(): string[];
@@ -88,11 +95,12 @@ export function createOutbox(db: Database, onPost: () => void): Outbox {
 
   function insert(post: Post, onConflict: string): void {
     db.run(
-      `INSERT INTO outbox (chat_id, key, priority, content, session_id, request_id, memo, held_until, created_at)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO ${onConflict}`,
+      `INSERT INTO outbox (chat_id, key, priority, readers, content, session_id, request_id, memo, held_until, created_at)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO ${onConflict}`,
       post.chatId,
       post.key,
       post.priority,
+      post.readers,
       JSON.stringify(Content.parse(post.content)),
       post.sessionId ?? null,
       post.requestId ?? null,
@@ -116,11 +124,16 @@ export function createOutbox(db: Database, onPost: () => void): Outbox {
     show: (post) =>
       insert(
         post,
-        `UPDATE SET due = due OR content != excluded.content, content = excluded.content, memo = excluded.memo,
-           session_id = excluded.session_id`,
+        `UPDATE SET due = due OR content != excluded.content, content = excluded.content, memo = excluded.memo`,
       ),
     cancel: ({ id }) =>
       !sending.has(id) && db.run('DELETE FROM outbox WHERE id = ? AND message_id IS NULL', id).changes > 0,
+    removeButtons({ id }) {
+      const sql = `UPDATE outbox SET content = json_set(content, '$.buttons', json('[]')), memo = NULL, due = 1
+                   WHERE id = ? AND json_array_length(content, '$.buttons') > 0`;
+      db.run(sql, id);
+      onPost();
+    },
     ofRequest: (requestId) => rows('request_id = ? ORDER BY id', requestId),
     openRequests: () =>
       db

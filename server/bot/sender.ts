@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { messageOf } from '../contract/errors.ts';
+import type { Audience } from './audience.ts';
 import type { Line } from './connection.ts';
 import { deliver } from './deliver.ts';
 import type { Outbox, Row } from './outbox.ts';
@@ -24,13 +25,10 @@ export type Sender = {
 
 type Parts = {
   outbox: Outbox;
+  audience: Audience;
   log: Logger;
   /** The connection, while there is one. */
   line(): Line | null;
-  /** Whether the chat may still have a post that was stored earlier. */
-  mayReceive(row: Row): boolean;
-  /** Whether a held post is still news when its hold ends. */
-  isWanted(row: Row): boolean;
   onMigrated(from: number, to: number): void;
 };
 
@@ -39,12 +37,21 @@ const STORE_RETRY_MS = 1000;
 const STOP_PATIENCE_MS = 5000;
 
 /** Empties the outbox: one call at a time in each chat, in order, at Telegram's pace. */
-export function createSender({ outbox, log, line, mayReceive, isWanted, onMigrated }: Parts): Sender {
+export function createSender({ outbox, audience, log, line, onMigrated }: Parts): Sender {
   const pace = createPace();
   const stalls = new Map<number, Stall>();
   const busy = new Map<number, Promise<void>>();
   const stopped = new AbortController();
   let timer: NodeJS.Timeout | undefined;
+
+  /** Asked at the last moment: a post may have waited through a removal, or the start of device pairing. */
+  function mayReceive({ chatId, sessionId, readers }: Row): boolean {
+    if (readers === 'anyone') return true;
+    return audience.mayRead(chatId, sessionId) && (readers === 'unpaired' || !audience.isSealed());
+  }
+
+  /** A held answer is no news to someone who is still looking at its session. */
+  const isWanted = ({ chatId, sessionId }: Row): boolean => !sessionId || !audience.isLooking(chatId, sessionId);
 
   function wakeIn(ms: number): void {
     clearTimeout(timer);

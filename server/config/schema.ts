@@ -59,6 +59,11 @@ export const Config = z.strictObject({
       .min(0)
       .default(30)
       .describe('How long a request waits while you are looking at its session.'),
+    escalate_minutes: z
+      .number()
+      .min(0)
+      .default(5)
+      .describe("When a turn's author leaves a request unanswered so long, it goes to all who may approve."),
   }),
   miniapp: section({
     enabled: flag(true, 'False: no tunnel and no menu button; the local link still works.'),

@@ -5,6 +5,7 @@ export const outbox = `
     chat_id INTEGER NOT NULL,
     key TEXT NOT NULL,
     priority INTEGER NOT NULL,
+    readers TEXT NOT NULL,
     content TEXT NOT NULL,
     due INTEGER NOT NULL DEFAULT 1,
     held_until INTEGER,

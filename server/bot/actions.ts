@@ -1,0 +1,31 @@
+/** The bot's commands, each with its line in `/help` and in Telegram's command menu. */
+export const COMMANDS = {
+  status: 'Sessions, and the requests that wait',
+  new: 'Start a session: /new [project] [first message]',
+  stop: "Stop a session's running turn",
+  diff: "A session's changes",
+  estop: 'Emergency stop: end every running command',
+  app: 'Open the Mini App',
+  help: 'How this chat works',
+} as const;
+export type CommandName = keyof typeof COMMANDS | 'start';
+
+/** A chat cannot prove which device it is on, so these are all that work while device pairing is on. */
+export const UNPAIRED_COMMANDS: string[] = ['start', 'app', 'help', 'estop'] satisfies CommandName[];
+
+export const TAPS = ['allow', 'deny', 'option', 'done', 'choose', 'resume'] as const;
+export type TapName = (typeof TAPS)[number];
+
+/** A button's data: what it does, and the one request, session or choice that it does it to. */
+export const tapData = (name: TapName, ...about: (string | number)[]): string => [name, ...about].join(':');
+
+/** Everything that can be done through the chat. */
+export const BOT_ACTIONS: string[] = [
+  '/start',
+  ...Object.keys(COMMANDS).map((name) => `/${name}`),
+  ...TAPS.map((name) => `tap ${name}`),
+  'send message',
+  'send file',
+  'reply to question',
+  'reply to plan',
+];

@@ -1,0 +1,57 @@
+import { type Actor, LOCAL_OWNER, type Person } from '../contract/rights.ts';
+import type { Core } from './core.ts';
+import type { Post } from './outbox.ts';
+
+/** A private chat's id is its person's id; a group's is negative. */
+export const isGroup = (chatId: number): boolean => chatId < 0;
+
+export type Audience = {
+  /** Whether device pairing is on. A chat cannot prove a device, so it then gets no content. */
+  isSealed(): boolean;
+  /** Who may get a post that is written now. */
+  readers(): Post['readers'];
+  /** The member with this id as an actor, or null for a stranger. */
+  actor(personId: number): Actor | null;
+  members(): number[];
+  groups(): number[];
+  /** Whether the chat belongs here at all and, given a session, may see that one. */
+  mayRead(chatId: number, sessionId?: string | null): boolean;
+  /** The private chats of a turn's authors. Whoever was at the machine, or has left since, counts as the owners. */
+  authors(authors: Person[], sessionId: string): number[];
+  /** Whether this chat's person has the session before them: in the app or, for an owner, at the machine. */
+  isLooking(chatId: number, sessionId: string): boolean;
+};
+
+export function createAudience({ settings, rights, people, sessions, presence }: Core): Audience {
+  const members = (): number[] => settings.get().telegram.allowed_users.map(({ id }) => id);
+  const groups = (): number[] => people.groups.all().map(({ id }) => id);
+  const isSealed = (): boolean => settings.get().security.device_pairing.enabled;
+  const isOwner = (id: number): boolean => rights.roleOf({ id }).name === 'owner';
+
+  function mayRead(chatId: number, sessionId?: string | null): boolean {
+    if (!sessionId) return (isGroup(chatId) ? groups() : members()).includes(chatId);
+    const cwd = sessions.peek(sessionId)?.cwd;
+    // The test request belongs to no session.
+    if (!cwd) return !isGroup(chatId) && rights.can({ id: chatId }, 'view');
+    return isGroup(chatId) ? people.groups.reaches(chatId, cwd) : rights.can({ id: chatId }, 'view', cwd);
+  }
+
+  return {
+    isSealed,
+    readers: () => (isSealed() ? 'unpaired' : 'members'),
+    actor(personId) {
+      const member = personId > 0 ? rights.member(personId) : null;
+      return member && { ...member, via: 'chat' };
+    },
+    members,
+    groups,
+    mayRead,
+    authors(authors, sessionId) {
+      const owners = members().filter(isOwner);
+      const chats = authors.flatMap(({ id }) => (id !== LOCAL_OWNER.id && mayRead(id, sessionId) ? id : owners));
+      return chats.length > 0 ? [...new Set(chats)] : owners;
+    },
+    isLooking: (chatId, sessionId) =>
+      presence.isLooking(chatId, sessionId) || (isOwner(chatId) && presence.isLooking(LOCAL_OWNER.id, sessionId)),
+  };
+}

@@ -1,0 +1,99 @@
+import { Refusal } from '../contract/errors.ts';
+import type { Actor } from '../contract/rights.ts';
+import type { Session } from '../contract/sessions.ts';
+import { tapData } from './actions.ts';
+import { isGroup } from './audience.ts';
+import type { Message } from './content.ts';
+import type { BotCore } from './core.ts';
+import type { Incoming } from './incoming.ts';
+import { type Memo, PRIORITY, type Row } from './outbox.ts';
+import { clip, rich } from './rich.ts';
+
+const MOST_CHOICES = 20;
+
+/** One message from a member, and the ways to respond to it. */
+export type Exchange = {
+  actor: Actor;
+  incoming: Incoming;
+  /** The bot's record of the message that this one replies to. */
+  repliedTo: Row | undefined;
+  /** With a session, a reply to the response prompts that session. */
+  respond(message: Message | string, sessionId?: string): void;
+  /** Marks the message as taken for a session, and lets a reply to it prompt the same one. */
+  acknowledge(sessionId: string): void;
+  /** Puts a choice to the sender. Their tap has the message handled again, with its `chosen` set. */
+  ask(question: string, choices: { label: string; value: string }[]): void;
+  /** The sessions that both the sender and this chat may see. */
+  sessions(): Session[];
+  /** The session that is meant: named, replied to, or the only live one. Null when the sender had to be asked. */
+  session(question: string, name?: string): Session | null;
+};
+
+export function createExchange(core: BotCore, actor: Actor, incoming: Incoming): Exchange {
+  const { outbox, audience } = core;
+  const { chatId, messageId, threadId, replyTo, chosen } = incoming;
+  const repliedTo = replyTo === undefined ? undefined : outbox.ofMessage(chatId, replyTo);
+  let responses = 0;
+
+  function post(message: Message, about: { sessionId?: string; memo?: Memo }): void {
+    // Numbered, so that handling the message again after a crash repeats none.
+    const key = `reply ${messageId} ${chosen ?? ''} ${responses++}`;
+    const content = { ...message, threadId, replyTo: isGroup(chatId) || about.memo ? messageId : undefined };
+    outbox.add({ ...about, chatId, key, priority: PRIORITY.reply, readers: audience.readers(), content });
+  }
+
+  function ask(question: string, all: { label: string; value: string }[]): void {
+    const choices = all.slice(0, MOST_CHOICES);
+    const buttons = choices.map(({ label }, index) => [
+      { text: clip(label, 60), callback_data: tapData('choose', index) },
+    ]);
+    post(
+      { body: rich(question), buttons },
+      { memo: { choice: { incoming, values: choices.map(({ value }) => value) } } },
+    );
+  }
+
+  const sessions = (): Session[] => core.sessions.list(actor).filter(({ id }) => audience.mayRead(chatId, id));
+
+  function session(question: string, name?: string): Session | null {
+    const visible = sessions();
+    const live = visible.filter(({ status }) => status !== 'ended');
+    const id = chosen ?? repliedTo?.sessionId;
+    if (name || id) {
+      const found = [...live, ...visible].find((one) =>
+        name ? one.name.toLowerCase() === name.toLowerCase() : one.id === id,
+      );
+      if (!found) throw new Refusal('not_found', 'There is no such session here. /status lists them.');
+      return found;
+    }
+    const [first, second] = live;
+    if (!first) throw new Refusal('not_found', 'No session is running. Start one with /new.');
+    // A reply to something unknown may have been meant for a session that has gone.
+    if (!second && (replyTo === undefined || repliedTo)) return first;
+    ask(
+      question,
+      live.map((one) => ({ label: `${one.name} · ${one.status}`, value: one.id })),
+    );
+    return null;
+  }
+
+  return {
+    actor,
+    incoming,
+    repliedTo,
+    respond: (message, sessionId) =>
+      post(typeof message === 'string' ? { body: rich(message) } : message, { sessionId }),
+    acknowledge: (sessionId) =>
+      outbox.add({
+        chatId,
+        key: `taken ${messageId}`,
+        priority: PRIORITY.reply,
+        readers: audience.readers(),
+        sessionId,
+        content: { taken: messageId },
+      }),
+    ask,
+    sessions,
+    session,
+  };
+}

@@ -1,0 +1,32 @@
+import type { Health } from '../contract/control.ts';
+import { isGroup } from './audience.ts';
+import { type Connection, explain } from './connection.ts';
+import type { BotCore } from './core.ts';
+import type { Stall } from './sender.ts';
+
+function closedChat({ audience }: BotCore, chatId: number, detail: string, bot: string): string {
+  if (isGroup(chatId))
+    return `The bot cannot write in group ${chatId}. Add it there again, or run \`aipager groups unlink ${chatId}\`.`;
+  const name = audience.actor(chatId)?.name;
+  return /blocked/i.test(detail)
+    ? `${name} has blocked the bot, so their messages wait. They can unblock it at https://t.me/${bot}.`
+    : `The bot cannot write to ${name} until they open https://t.me/${bot} and press Start.`;
+}
+
+/** What `status` and `doctor` say about the bot: the first thing that is wrong, with its fix. */
+export function healthOf(core: BotCore, connection: Connection | undefined, stalls: Map<number, Stall>): Health {
+  if (!connection) return { ok: true, detail: 'No bot is set up. Run `aipager setup` to reach aipager from Telegram.' };
+  const health = connection.health();
+  const bot = connection.line()?.username;
+  if (!health.ok || !bot) return health;
+  if (core.audience.members().length === 0)
+    return { ok: true, detail: `${health.detail} Nobody is paired yet: run \`aipager setup\`.` };
+  const [chatId, stall] = [...stalls].find(([id]) => core.audience.mayRead(id)) ?? [];
+  if (chatId === undefined || !stall) return health;
+  const { failure } = stall;
+  const { api_root } = core.settings.get().telegram;
+  return {
+    ok: false,
+    detail: failure.kind === 'closed' ? closedChat(core, chatId, failure.detail, bot) : explain(failure, api_root),
+  };
+}

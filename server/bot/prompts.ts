@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Refusal } from '../contract/errors.ts';
+import { LIMITS } from '../contract/limits.ts';
+import type { Session } from '../contract/sessions.ts';
+import type { Answers } from './answers.ts';
+import type { BotCore } from './core.ts';
+import type { Exchange } from './exchange.ts';
+import type { Fetching } from './inbox.ts';
+import type { Incoming } from './incoming.ts';
+import { resumeButton } from './notices.ts';
+import { rich } from './rich.ts';
+import { backOffMs, failureOf } from './telegram.ts';
+
+/** The Bot API hands no larger file to a bot. */
+const FILE_BYTES = Math.min(20 * 1024 * 1024, LIMITS.uploadBytes);
+const DOWNLOAD_TRIES = 7;
+
+/** A member's words or files: an answer to the question or plan that they reply to, or else a message for a session. */
+export async function prompt(core: BotCore, answers: Answers, exchange: Exchange, fetching: Fetching): Promise<void> {
+  const { text, files } = exchange.incoming;
+  if (!text.trim() && files.length === 0)
+    throw new Refusal('bad_input', 'Claude can take text, photos and files. This message was not passed on.');
+  const { otp, estop } = core.settings.get().security;
+  if ((otp.enabled || estop.enabled) && /^\s*\d{3}\s?\d{3}\s*$/.test(text))
+    throw new Refusal(
+      'bad_input',
+      'That looks like a one-time code, so it was not passed on. Type codes in the app or the CLI.',
+    );
+  if (await answeredRequest(core, answers, exchange)) return;
+  const session = exchange.session('Which session is this for?');
+  if (session) await send(core, exchange, session, fetching);
+}
+
+async function answeredRequest({ approvals }: BotCore, answers: Answers, exchange: Exchange): Promise<boolean> {
+  const { actor, incoming, repliedTo } = exchange;
+  const request = repliedTo?.requestId ? approvals.peek(repliedTo.requestId) : null;
+  const question = repliedTo?.memo.question;
+  if (!request || request.outcome || !(question || request.subject.kind === 'plan')) return false;
+  if (incoming.files.length > 0) throw new Refusal('bad_input', 'Answer in words, and send the file afterwards.');
+  const answering = { actor, chatId: incoming.chatId, requestId: request.id };
+  if (question) await answers.words(answering, question.index, incoming.text);
+  else await answers.decide(answering, 'deny', incoming.text);
+  exchange.acknowledge(request.sessionId);
+  return true;
+}
+
+async function send(
+  { sessions, rights }: BotCore,
+  exchange: Exchange,
+  session: Session,
+  fetching: Fetching,
+): Promise<void> {
+  const { actor, incoming } = exchange;
+  // Before a download, which someone who may not write here must not be able to cause.
+  rights.require(actor, 'message', session.cwd);
+  if (session.status === 'ended') {
+    const body = rich(`${session.name} has ended, so this was not passed on. Resume it, then send it again.`);
+    return exchange.respond({ body, buttons: [[resumeButton(session.id)]] }, session.id);
+  }
+  const attachments: string[] = [];
+  for (const file of incoming.files) {
+    const stored = await sessions.attach(actor, session.id, file.name, await download(file, fetching));
+    attachments.push(stored.id);
+  }
+  const key = `chat ${incoming.chatId} ${incoming.messageId}`;
+  await sessions.send(actor, session.id, { text: incoming.text, attachments, key });
+  exchange.acknowledge(session.id);
+  const why = waitOf(sessions.get(actor, session.id).hold, session.status);
+  if (why) exchange.respond(`Queued for ${session.name}. ${why}`, session.id);
+}
+
+function waitOf(hold: string | null, status: Session['status']): string | null {
+  if (status === 'waiting') return 'A request there must be answered first; /status shows it.';
+  return status === 'working' ? 'It is sent when the running turn ends; /stop ends it now.' : hold;
+}
+
+async function download(
+  { id, name, bytes }: Incoming['files'][number],
+  { telegram, signal }: Fetching,
+): Promise<Uint8Array> {
+  if (bytes > FILE_BYTES)
+    throw new Refusal(
+      'too_large',
+      `${name} is over ${FILE_BYTES / 1024 / 1024} MB, so this message was not passed on.`,
+    );
+  for (let tries = 1; ; tries++) {
+    try {
+      return await telegram.download(id, signal);
+    } catch (error) {
+      const failure = failureOf(error);
+      if (failure.kind === 'refused' || tries === DOWNLOAD_TRIES)
+        throw new Refusal('unavailable', `Telegram did not hand over ${name} (${failure.detail}). Send it again.`);
+      await sleep(backOffMs(failure, tries), undefined, { signal });
+    }
+  }
+}

@@ -1,0 +1,29 @@
+import type { Content } from './content.ts';
+import type { Outbox } from './outbox.ts';
+
+type Redact = (text: string) => string;
+
+/**
+ * The outbox behind the leak detector, so that no secret is stored or sent whoever posts it. A message that still
+ * holds one here loses its formatting, so texts from Claude are also redacted before they are laid out.
+ */
+export function redacted(outbox: Outbox, redact: Redact): Outbox {
+  return {
+    ...outbox,
+    add: (post) => outbox.add({ ...post, content: scrub(post.content, redact) }),
+    show: (post) => outbox.show({ ...post, content: scrub(post.content, redact) }),
+  };
+}
+
+function scrub(content: Content, redact: Redact): Content {
+  if (!('body' in content)) return content;
+  const { body, buttons, file } = content;
+  const text = redact(body.text);
+  const entities = body.entities.filter((entity) => entity.type !== 'text_link' || redact(entity.url) === entity.url);
+  return {
+    ...content,
+    body: { text, entities: text === body.text ? entities : [] },
+    buttons: buttons?.map((row) => row.map((button) => ({ ...button, text: redact(button.text) }))),
+    file: file && { name: file.name, text: redact(file.text) },
+  };
+}

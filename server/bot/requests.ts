@@ -1,0 +1,120 @@
+import type { Approval, Card } from '../contract/approvals.ts';
+import { messageOf } from '../contract/errors.ts';
+import { isGroup } from './audience.ts';
+import { type Part, type Picks, renderCard, renderSealed } from './card.ts';
+import type { BotCore } from './core.ts';
+import { openButton } from './links.ts';
+import { PRIORITY, type Row } from './outbox.ts';
+
+export type Requests = {
+  /** Sends a request to those whose turn has come, and brings its messages up to date. */
+  sync(requestId: string): void;
+  /** Edits a request's messages to its outcome, and takes back those that have not gone out. */
+  close(approval: Approval): void;
+  /** The same for all requests, also those that closed while the daemon was down. */
+  syncAll(): void;
+  /** Shows a request in one chat, whether or not it was due there. */
+  show(approval: Approval, chatId: number, picks?: Picks): void;
+  picksIn(approval: Approval, chatId: number): Picks[];
+  stop(): void;
+};
+
+const TICK_MS = 1000;
+
+/** Keeps the chats in step with the core's requests. `isClosed` tells whether the bot cannot write to a chat. */
+export function createRequests(core: BotCore, isClosed: (chatId: number) => boolean): Requests {
+  const { approvals, audience, outbox, redactor, settings, log } = core;
+  let timer: NodeJS.Timeout | undefined;
+
+  const rowsIn = ({ id }: Approval, chatId: number): Row[] =>
+    outbox.ofRequest(id).filter((row) => row.chatId === chatId);
+  const chatsOf = ({ id }: Approval): number[] => outbox.ofRequest(id).map((row) => row.chatId);
+  const picksIn = (approval: Approval, chatId: number): Picks[] =>
+    rowsIn(approval, chatId).flatMap((row) => row.memo.question ?? []);
+
+  /** A group's card has every button: whoever taps is judged then. */
+  function cardFor(approval: Approval, chatId: number): Card {
+    const actor = approval.outcome || isGroup(chatId) ? null : audience.actor(chatId);
+    const { cannotAllow = null, cannotDeny = null } = actor ? approvals.card(actor, approval.id) : {};
+    return { ...approval, cannotAllow, cannotDeny };
+  }
+
+  function dueChats(approval: Approval): number[] {
+    const { sessionId } = approval;
+    const { hold_seconds, escalate_minutes } = settings.get().notifications;
+    const age = Date.now() - approval.createdAt;
+    const canAllow = (chatId: number): boolean =>
+      audience.mayRead(chatId, sessionId) && cardFor(approval, chatId).cannotAllow === null;
+    const isHeld = (chatId: number): boolean => age < hold_seconds * 1000 && audience.isLooking(chatId, sessionId);
+    const authors = audience.authors(approval.authors, sessionId);
+    const able = authors.filter((chatId) => canAllow(chatId) && !isClosed(chatId));
+    const others = able.length === 0 || age >= escalate_minutes * 60_000 ? audience.members().filter(canAllow) : [];
+    const groups = able.some(isHeld) ? [] : audience.groups().filter((chatId) => audience.mayRead(chatId, sessionId));
+    return [...[...authors, ...others].filter((chatId) => !isHeld(chatId)), ...groups];
+  }
+
+  function partsFor(approval: Approval, chatId: number, picks: Picks[]): Part[] {
+    if (!audience.mayRead(chatId, approval.sessionId)) return [];
+    const card = redactor.redactValue(cardFor(approval, chatId));
+    const view = { card, picks, open: openButton(core, chatId, { kind: 'request', id: approval.id }) };
+    return audience.isSealed() ? renderSealed(view) : renderCard(view);
+  }
+
+  /** A message that is no longer wanted is taken back if it can be, and otherwise loses its buttons. */
+  function retire(row: Row): void {
+    if (!outbox.cancel(row)) outbox.removeButtons(row);
+  }
+
+  function show(approval: Approval, chatId: number, picked?: Picks): void {
+    const { id: requestId, sessionId, outcome } = approval;
+    const picks = [...(picked ? [picked] : []), ...picksIn(approval, chatId)];
+    const rows = rowsIn(approval, chatId).filter((row) => !(outcome && outbox.cancel(row)));
+    const posts = partsFor(approval, chatId, picks)
+      .map(({ name, message, memo }) => ({ key: `request ${requestId} ${name}`, content: message, memo }))
+      .filter(({ key }) => !outcome || rows.some((row) => row.key === key));
+    for (const post of posts)
+      outbox.show({ ...post, chatId, sessionId, requestId, priority: PRIORITY.request, readers: audience.readers() });
+    for (const row of rows) if (!posts.some(({ key }) => key === row.key)) retire(row);
+  }
+
+  function close(approval: Approval): void {
+    for (const chatId of new Set(chatsOf(approval))) show(approval, chatId);
+  }
+
+  function sync(requestId: string): void {
+    const approval = approvals.peek(requestId);
+    if (!approval) outbox.ofRequest(requestId).forEach(retire);
+    else if (approval.outcome) close(approval);
+    else {
+      timer ??= setTimeout(tick, TICK_MS);
+      for (const chatId of new Set([...chatsOf(approval), ...dueChats(approval)])) show(approval, chatId);
+    }
+  }
+
+  /** Holds and escalations end with time, and a person looks away without an event. */
+  function tick(): void {
+    timer = undefined;
+    const open = approvals.open();
+    if (open.length > 0) timer = setTimeout(tick, TICK_MS);
+    try {
+      for (const approval of open) {
+        const reached = chatsOf(approval);
+        for (const chatId of dueChats(approval)) if (!reached.includes(chatId)) show(approval, chatId);
+      }
+    } catch (error) {
+      log.error(`A request cannot be put in the outbox: ${messageOf(error)}`);
+    }
+  }
+
+  return {
+    sync,
+    close,
+    syncAll() {
+      for (const id of new Set([...approvals.open().map((approval) => approval.id), ...outbox.openRequests()]))
+        sync(id);
+    },
+    show,
+    picksIn,
+    stop: () => clearTimeout(timer),
+  };
+}

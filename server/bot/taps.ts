@@ -1,0 +1,79 @@
+import type { CallbackQuery } from 'grammy/types';
+import { Refusal } from '../contract/errors.ts';
+import type { Actor } from '../contract/rights.ts';
+import { TAPS, type TapName } from './actions.ts';
+import { type Answering, type Answers, NO_SUCH_BUTTON } from './answers.ts';
+import type { Line } from './connection.ts';
+import type { BotCore } from './core.ts';
+import type { Inbox } from './inbox.ts';
+import { refusalText, SEALED_CHAT } from './messages.ts';
+import { clip } from './rich.ts';
+
+type Tap = { actor: Actor; chatId: number; messageId: number; line: Line; about: string[] };
+
+/** The pop-up that answers a tap. A refusal is an alert, which stays until it is dismissed. */
+export type PopUp = { text: string; show_alert: boolean };
+
+const POP_UP_CHARS = 200;
+
+/** Acts on a tap, by the rights of whoever tapped. */
+export function createTapHandler(
+  core: BotCore,
+  answers: Answers,
+  inbox: Inbox,
+): (query: CallbackQuery, line: Line) => Promise<PopUp> {
+  const { audience, outbox, sessions, redactor, db } = core;
+  const answering = ({ actor, chatId, about: [requestId = ''] }: Tap): Answering => ({ actor, chatId, requestId });
+
+  const taps: Record<TapName, (tap: Tap) => string | Promise<string>> = {
+    allow: (tap) => answers.decide(answering(tap), 'allow'),
+    deny: (tap) => answers.decide(answering(tap), 'deny'),
+    option: (tap) => answers.option(answering(tap), Number(tap.about[1]), Number(tap.about[2])),
+    done: (tap) => answers.done(answering(tap), Number(tap.about[1])),
+
+    choose({ actor, chatId, messageId, line, about }) {
+      const row = outbox.ofMessage(chatId, messageId);
+      const choice = row?.memo.choice;
+      const chosen = choice?.values[Number(about[0])];
+      if (!row || !choice || chosen === undefined) throw new Refusal('conflict', NO_SUCH_BUTTON);
+      if (choice.incoming.from.id !== actor.id)
+        throw new Refusal('forbidden', 'That choice is for whoever sent the message.');
+      db.transaction(() => {
+        outbox.removeButtons(row);
+        inbox.again(line, { ...choice.incoming, chosen });
+      });
+      return '';
+    },
+
+    async resume({ actor, chatId, about: [sessionId = ''] }) {
+      const { name, status } = sessions.get(actor, sessionId);
+      if (!audience.mayRead(chatId, sessionId))
+        throw new Refusal('forbidden', 'This chat is not linked to that project.');
+      // An old button must not restart a session that is at work again.
+      if (status !== 'ended') throw new Refusal('conflict', `${name} is already running.`);
+      await sessions.restart(actor, sessionId);
+      return `${name} is running again.`;
+    },
+  };
+
+  async function act({ from, message, data = '' }: CallbackQuery, line: Line): Promise<string> {
+    const actor = audience.actor(from.id);
+    if (!actor) throw new Refusal('forbidden', 'You are not a member here. Ask the owner for an invitation.');
+    if (audience.isSealed()) throw new Refusal('forbidden', SEALED_CHAT);
+    const [word, ...about] = data.split(':');
+    const name = TAPS.find((known) => known === word);
+    if (!name || !message || !audience.mayRead(message.chat.id)) throw new Refusal('bad_input', NO_SUCH_BUTTON);
+    return taps[name]({ actor, chatId: message.chat.id, messageId: message.message_id, line, about });
+  }
+
+  const popUp = (text: string, show_alert: boolean): PopUp => ({
+    text: clip(redactor.redact(text), POP_UP_CHARS),
+    show_alert,
+  });
+
+  return (query, line) =>
+    act(query, line).then(
+      (text) => popUp(text, false),
+      (error: unknown) => popUp(refusalText(core, error), true),
+    );
+}
