@@ -1,0 +1,85 @@
+import { Refusal } from '../contract/errors.ts';
+
+type Arity = 'none' | 'one' | 'optional' | 'many';
+
+/** The flags that leave the gate, the workspace and the screen as they are. Claude Code adds flags often, so all others are refused. */
+const PASSED: Record<string, Arity> = {
+  '--agent': 'one',
+  '--agents': 'one',
+  '--append-system-prompt': 'one',
+  '--autocompact': 'one',
+  '--betas': 'many',
+  '--chrome': 'none',
+  '--debug': 'optional',
+  '--debug-file': 'one',
+  '--disable-slash-commands': 'none',
+  '--disallowedTools': 'many',
+  '--disallowed-tools': 'many',
+  '--effort': 'one',
+  '--fallback-model': 'one',
+  '--ide': 'none',
+  '--mcp-config': 'many',
+  '--no-chrome': 'none',
+  '--plugin-dir': 'one',
+  '--strict-mcp-config': 'none',
+  '--system-prompt': 'one',
+  '--tools': 'many',
+  '--verbose': 'none',
+};
+
+/** Those that say how to begin, and are not repeated at a restart. */
+const OPENING: Record<string, Arity> = {
+  '--continue': 'none',
+  '--fork-session': 'none',
+  '--model': 'one',
+  '--name': 'one',
+  '--permission-mode': 'one',
+  '--resume': 'optional',
+  '--session-id': 'one',
+};
+
+const SHORT: Record<string, string> = { '-c': '--continue', '-d': '--debug', '-n': '--name', '-r': '--resume' };
+const MODES = ['manual', 'default', 'plan'];
+const INSTEAD: Record<string, string> = {
+  '--add-dir': 'Add the folder to autonomy.allowed_roots in config.yaml.',
+  '--allowedTools': 'Add the rules to permissions.allow in config.yaml.',
+  '--allowed-tools': 'Add the rules to permissions.allow in config.yaml.',
+  '--dangerously-skip-permissions': "Set the session's autonomy to full instead.",
+};
+
+export type Flags = { lasting: string[]; opening: string[]; model?: string; prompt?: string };
+
+/** Sorts the arguments given after `aipager session NAME --`. */
+export function readFlags(args: string[]): Flags {
+  const flags: Flags = { lasting: [], opening: [] };
+  const words: string[] = [];
+  const rest = [...args];
+  for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
+    if (!arg.startsWith('-')) {
+      words.push(arg);
+      continue;
+    }
+    const [typed = '', inline] = arg.split(/=(.*)/s);
+    const name = SHORT[typed] ?? typed;
+    const arity = PASSED[name] ?? OPENING[name];
+    if (!arity) throw refuse(`${typed} could get around the gate, so it is not passed on. ${INSTEAD[name] ?? 'Leave it out.'}`);
+    const values = inline === undefined ? takeValues(rest, arity) : [inline];
+    if (arity === 'none' && values.length > 0) throw refuse(`${typed} takes no value.`);
+    if ((arity === 'one' || arity === 'many') && values.length === 0) throw refuse(`${typed} needs a value.`);
+    if (name === '--permission-mode' && !MODES.includes(values[0] ?? '')) {
+      throw refuse("--permission-mode can be manual or plan. Set the session's autonomy for more.");
+    }
+    // Joined to its flag, a value can never be read as another flag.
+    const passed = values.length > 0 ? values.map((value) => `${name}=${value}`) : [name];
+    if (name === '--model') flags.model = values[0];
+    else flags[name in PASSED ? 'lasting' : 'opening'].push(...passed);
+  }
+  return words.length > 0 ? { ...flags, prompt: words.join(' ') } : flags;
+}
+
+function takeValues(rest: string[], arity: Arity): string[] {
+  const beforeFlag = [...rest, '-'].findIndex((arg) => arg.startsWith('-'));
+  return rest.splice(0, { none: 0, one: 1, optional: Math.min(1, beforeFlag), many: beforeFlag }[arity]);
+}
+
+const refuse = (message: string): Refusal => new Refusal('bad_input', message);

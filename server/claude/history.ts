@@ -1,0 +1,88 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import * as z from 'zod';
+import type { Conversation } from '../contract/sessions.ts';
+
+export type Said = { by: 'user' | 'assistant'; text: string };
+export type Transcript = Conversation & { file: string };
+
+/** Transcripts reach hundreds of megabytes. Their folder and first prompt are near the start, and their title near the end. */
+const END_BYTES = 256 * 1024;
+const TITLE_CHARS = 120;
+
+const Line = z.object({
+  type: z.string(),
+  cwd: z.string().optional(),
+  customTitle: z.string().optional(),
+  aiTitle: z.string().optional(),
+  isMeta: z.boolean().optional(),
+  isSidechain: z.boolean().optional(),
+  isCompactSummary: z.boolean().optional(),
+  message: z.object({ content: z.union([z.string(), z.array(z.object({ text: z.string().optional() }))]) }).optional(),
+});
+type Line = z.infer<typeof Line>;
+
+async function readEnd(file: string, end: 'first' | 'last', bytes: number): Promise<Line[]> {
+  const handle = await fs.open(file);
+  try {
+    const { size } = await handle.stat();
+    const buffer = Buffer.alloc(Math.min(size, bytes));
+    await handle.read(buffer, { position: end === 'first' ? 0 : size - buffer.length });
+    return String(buffer).split('\n').flatMap(parseLine);
+  } finally {
+    await handle.close();
+  }
+}
+
+function parseLine(text: string): Line[] {
+  try {
+    return [Line.parse(JSON.parse(text))];
+  } catch {
+    return []; // Cut by the window, or of a kind that says nothing to us.
+  }
+}
+
+function saidIn({ type, message, isMeta, isSidechain, isCompactSummary }: Line): Said[] {
+  if (!message || isMeta || isSidechain || isCompactSummary || (type !== 'user' && type !== 'assistant')) return [];
+  const { content } = message;
+  const text = (typeof content === 'string' ? content : content.flatMap((block) => block.text ?? []).join('\n'))
+    .replace(/<\/?pasted_content id="\w+">/g, '')
+    .trim();
+  // Claude Code writes its own notes as user lines, in tags or brackets.
+  return !text || (type === 'user' && /^(<[a-z-]+>|\[Request interrupted)/.test(text)) ? [] : [{ by: type, text }];
+}
+
+/** The end of a conversation, oldest first. */
+export async function lastSaid(file: string, count: number): Promise<Said[]> {
+  return (await readEnd(file, 'last', 8 * END_BYTES)).flatMap(saidIn).slice(-count);
+}
+
+async function describe(file: string, updatedAt: number): Promise<Transcript | null> {
+  const [first, last] = await Promise.all([readEnd(file, 'first', END_BYTES), readEnd(file, 'last', END_BYTES)]);
+  const lines = [...first, ...last];
+  const cwd = lines.find((line) => line.cwd)?.cwd;
+  const title =
+    lines.findLast((line) => line.customTitle)?.customTitle ??
+    lines.findLast((line) => line.aiTitle)?.aiTitle ??
+    lines.flatMap(saidIn)[0]?.text;
+  if (!cwd || !title) return null;
+  // Cut between words, so that half a credential cannot slip past the leak detector.
+  const short = title.length > TITLE_CHARS ? `${title.slice(0, TITLE_CHARS).replace(/[!-~]*$/, '')}…` : title;
+  return { id: path.basename(file, '.jsonl'), cwd, title: short.replace(/\s+/g, ' '), updatedAt, file };
+}
+
+/** Claude Code's conversations on this machine, newest first; with an id, that one alone. */
+export async function* transcripts(claudeHome: string, id?: string): AsyncGenerator<Transcript> {
+  const list = async (folder: string): Promise<string[]> =>
+    (await fs.readdir(folder).catch(() => [])).map((name) => path.join(folder, name));
+  const files = (await Promise.all((await list(path.join(claudeHome, 'projects'))).map(list)))
+    .flat()
+    .filter((file) => /\/[0-9a-f-]{36}\.jsonl$/.test(file) && file.endsWith(`${id ?? ''}.jsonl`));
+  const dated = await Promise.all(
+    files.map(async (file) => ({ file, at: Math.round((await fs.stat(file).catch(() => null))?.mtimeMs ?? 0) })),
+  );
+  for (const { file, at } of dated.sort((a, b) => b.at - a.at)) {
+    const found = await describe(file, at).catch(() => null);
+    if (found) yield found;
+  }
+}

@@ -1,0 +1,61 @@
+import path from 'node:path';
+import * as z from 'zod';
+import { hookSettings, postCommand, type Target } from '../../hook/command.ts';
+import { readText } from '../config/private-file.ts';
+import { isRecord } from '../config/tidy.ts';
+
+/** The user's own settings could switch our hooks off through these, or hide the title that shows work. Ours win. */
+const PINNED_ENV = { CLAUDE_CODE_SAFE_MODE: '0', CLAUDE_CODE_SIMPLE: '0', CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '0' };
+
+/** aipager's own variables, and those that describe a terminal or a Claude Code that the session is not inside. */
+const DROPPED_ENV = /^(AIPAGER_(BOT_TOKEN|SESSION)|CLAUDECODE|CLAUDE_CODE_ENTRYPOINT|TMUX(_PANE)?|STY|ZELLIJ.*|COLUMNS|LINES)$/;
+
+const WithStatusLine = z.object({ statusLine: z.looseObject({ command: z.string() }) });
+
+export function claudeHome(env: NodeJS.ProcessEnv): string {
+  return env.CLAUDE_CONFIG_DIR ?? path.join(env.HOME ?? '', '.claude');
+}
+
+/** The environment of a session, without any variable that holds the bot token. */
+export function sessionEnv(env: NodeJS.ProcessEnv, token: string | null): Record<string, string> {
+  const kept = Object.entries(env).flatMap(([name, value]) =>
+    value === undefined || DROPPED_ENV.test(name) || (token && value.includes(token)) ? [] : [[name, value]],
+  );
+  return { ...Object.fromEntries(kept), ...PINNED_ENV };
+}
+
+/** The `--settings` file: the walls' own settings, with our hooks and all that keeps them in force. */
+export function launchSettings(
+  walls: Record<string, unknown>,
+  { target, cwd, env }: { target: Target; cwd: string; env: NodeJS.ProcessEnv },
+): Record<string, unknown> {
+  const section = (name: string): Record<string, unknown> => (isRecord(walls[name]) ? walls[name] : {});
+  return {
+    ...walls,
+    hooks: hookSettings(target),
+    disableAllHooks: false,
+    // The agent view moves a conversation into another process, which has none of these hooks.
+    disableAgentView: true,
+    env: { ...section('env'), ...PINNED_ENV },
+    permissions: { ...section('permissions'), disableAutoMode: 'disable', disableBypassPermissionsMode: 'disable' },
+    statusLine: statusLine(target, cwd, env),
+  };
+}
+
+/** Only a status line is told the model, the cost and the context. Ours passes them on, and then runs the user's. */
+function statusLine(target: Target, cwd: string, env: NodeJS.ProcessEnv): Record<string, unknown> {
+  const files = [`${cwd}/.claude/settings.local.json`, `${cwd}/.claude/settings.json`, `${claudeHome(env)}/settings.json`];
+  const own = files.map(statusLineIn).find(Boolean);
+  const post = `${postCommand(target, 'status')} >/dev/null 2>&1`;
+  const feed = `printf '%s\\n' "$aipager_status" |`;
+  const command = own ? `aipager_status=$(cat); ${feed} ${post}; ${feed} {\n${own.command}\n}` : post;
+  return { ...own, type: 'command', command };
+}
+
+function statusLineIn(file: string): z.infer<typeof WithStatusLine>['statusLine'] | undefined {
+  try {
+    return WithStatusLine.parse(JSON.parse(readText(file) ?? '')).statusLine;
+  } catch {
+    return undefined; // The walls report a settings file that cannot be read.
+  }
+}
