@@ -13,3 +13,6 @@ export { Body, Footer, Screen } from './Screen.tsx';
 export { Sheet } from './Sheet.tsx';
 export { Badge, Banner, Empty, LineCounts, Loaded, Loading } from './Status.tsx';
 export { toast } from './toast.tsx';
+export { Ago } from './Ago.tsx';
+export { Clamp } from './Clamp.tsx';
+export { Deferred } from './Deferred.tsx';

@@ -1,12 +1,22 @@
-import type { ReactElement } from 'react';
+import { type ReactElement, useEffect } from 'react';
+import { useLive } from '../api/live.ts';
 import { Confirmation } from '../kit/confirm.tsx';
 import { Toasts } from '../kit/toast.tsx';
+import { Entrance } from './Entrance.tsx';
+import { Panes } from './Panes.tsx';
+import './shell.css';
 
 export function App(): ReactElement {
+  const signedIn = useLive((state) => state.me !== null);
+  const pending = useLive((state) => state.approvals.length);
+  useEffect(() => {
+    document.title = pending > 0 ? `(${pending}) aipager` : 'aipager';
+  }, [pending]);
   return (
-    <>
+    <main className="app">
+      {signedIn ? <Panes /> : <Entrance />}
       <Confirmation />
       <Toasts />
-    </>
+    </main>
   );
 }

@@ -1,0 +1,116 @@
+import { type KeyboardEvent, type ReactElement, useRef } from 'react';
+import { messageOf } from '../../server/contract/errors.ts';
+import type { Session } from '../../server/contract/sessions.ts';
+import { api } from '../api/client.ts';
+import { useCan, useWhyNot } from '../api/live.ts';
+import { useResource } from '../api/resource.ts';
+import { Button, Icon, IconButton, Literal, Spinner, TextArea, toast, useAction } from '../kit/index.ts';
+import { isBusy, stopTurn } from '../session/life.ts';
+import { haptic } from '../telegram/telegram.ts';
+import { Commands, commandNameIn } from './Commands.tsx';
+import { useMessageDraft } from './message-draft.ts';
+import './composer.css';
+
+type Props = { session: Session; onSent: () => void };
+
+export function Composer(props: Props): ReactElement {
+  return useCan('message') ? <Editor {...props} /> : <p className="composer-hint">Your role can follow this session but not write to it.</p>;
+}
+
+/** Enter sends where there is a real keyboard; on a phone it is the only way to a new line. */
+function isSendKey({ key, shiftKey, nativeEvent }: KeyboardEvent): boolean {
+  return key === 'Enter' && !shiftKey && !nativeEvent.isComposing && matchMedia('(pointer: fine)').matches;
+}
+
+function Editor({ session, onSent }: Props): ReactElement {
+  const params = { id: session.id };
+  const draft = useMessageDraft(session.id);
+  const { text, attachments, key, uploading } = draft;
+  const commands = useResource('GET /api/sessions/:id/commands', { params });
+  const box = useRef<HTMLDivElement>(null);
+  const picker = useRef<HTMLInputElement>(null);
+  const offline = useWhyNot('message');
+  const empty = !text.trim() && attachments.length === 0;
+  const busy = isBusy(session);
+  const whyNot = offline ?? (uploading ? 'Wait for the upload to finish.' : empty && 'Write a message first.');
+
+  async function send(interrupt: boolean): Promise<void> {
+    const typed = attachments.length === 0 ? commandNameIn(text) : null;
+    const known = typed ? (commands.data ?? (await api('GET /api/sessions/:id/commands', { params }))).commands : [];
+    if (known.some(({ name }) => name === typed)) {
+      if (interrupt) await stopTurn(session);
+      await api('POST /api/sessions/:id/commands', { params, body: { command: text.trim(), key } });
+    } else {
+      const body = { text, key, interrupt, attachments: attachments.map(({ id }) => id) };
+      await api('POST /api/sessions/:id/messages', { params, body });
+    }
+    haptic('select');
+    draft.sent();
+    onSent();
+  }
+  const byKey = useAction({ whyNot, onClick: () => send(false) });
+
+  function attach(files: FileList | null): void {
+    draft.attach([...(files ?? [])]).catch((error) => toast(messageOf(error), { failed: true }));
+  }
+
+  function begin(start: string): void {
+    draft.write(start);
+    box.current?.querySelector('textarea')?.focus();
+  }
+
+  return (
+    <>
+      {commands.data && <Commands text={text} commands={commands.data.commands} onChoose={begin} />}
+      {(attachments.length > 0 || uploading) && (
+        <ul className="attachments" aria-label="Attachments">
+          {attachments.map(({ id, name }) => (
+            <li key={id}>
+              <Icon name="file" size={16} />
+              <span className="clip"><Literal text={name} /></span>
+              <IconButton icon="close" label={`Remove ${name}`} kind="quiet" onClick={() => draft.detach(id)} />
+            </li>
+          ))}
+          {uploading && <li><Spinner /> Uploading…</li>}
+        </ul>
+      )}
+      {busy && !empty && (
+        <div className="composer-busy">
+          <span className="hint small grow clip">Waits for this turn</span>
+          <Button small icon="bolt" whyNot={whyNot} onClick={() => send(true)}>Interrupt and send</Button>
+        </div>
+      )}
+      <div className="composer">
+        <div className="composer-box" ref={box}>
+          <IconButton icon="attach" label="Attach a photo or file" kind="quiet" whyNot={offline} onClick={() => picker.current?.click()} />
+          <TextArea
+            label="Message"
+            hideLabel
+            placeholder="Message"
+            rows={1}
+            value={text}
+            onChange={draft.write}
+            onPaste={({ clipboardData }) => clipboardData.files.length > 0 && attach(clipboardData.files)}
+            onKeyDown={(event) => {
+              if (!isSendKey(event)) return;
+              event.preventDefault();
+              byKey.run();
+            }}
+          />
+          {!text && <IconButton icon="slash" label="Slash commands" kind="quiet" onClick={() => begin('/')} />}
+        </div>
+        <IconButton icon="send" label="Send" kind="primary" whyNot={whyNot} onClick={() => send(false)} />
+        <input
+          ref={picker}
+          type="file"
+          multiple
+          hidden
+          onChange={({ target }) => {
+            attach(target.files);
+            target.value = '';
+          }}
+        />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,81 @@
+import { type ReactElement, useState } from 'react';
+import type { Card } from '../../server/contract/approvals.ts';
+import type { Session } from '../../server/contract/sessions.ts';
+import { useCan, useLive, useWhyNot } from '../api/live.ts';
+import { Banner, Button, Empty, IconButton, navigate, plural, Screen } from '../kit/index.ts';
+import { RequestList } from '../request/RequestList.tsx';
+import { EstopButton } from '../shell/EstopControls.tsx';
+import { HomeMenu } from './HomeMenu.tsx';
+import { Recap } from './Recap.tsx';
+import { SessionList } from './SessionList.tsx';
+import './home.css';
+
+let scrolledTo = 0;
+
+/** On a phone Home is unmounted while another screen is open. Coming back finds it where it was left. */
+function keepScroll(scroller: HTMLDivElement): () => void {
+  if (!scroller.querySelector('.request')) scroller.scrollTop = scrolledTo;
+  return () => {
+    scrolledTo = scroller.scrollTop;
+  };
+}
+
+function headline(sessions: Session[], pending: number): string {
+  const working = sessions.filter(({ status }) => status === 'working').length;
+  const parts = [pending > 0 && `${plural(pending, 'request')} waiting`, working > 0 && `${working} working`];
+  return parts.filter(Boolean).join(' · ') || 'Nothing needs you';
+}
+
+export function Home({ requests, openSession }: { requests: Card[]; openSession?: string }): ReactElement {
+  const sessions = useLive((state) => state.sessions);
+  const pending = useLive((state) => state.approvals.length);
+  const problems = useLive((state) => state.problems);
+  const cannotStart = useWhyNot('start', 'start sessions');
+  const canStart = useCan('start');
+  const [menuOpen, setMenuOpen] = useState(false);
+  return (
+    <Screen
+      root
+      bare
+      title="aipager"
+      subtitle={headline(sessions, pending)}
+      actions={
+        <>
+          <EstopButton />
+          <IconButton icon="settings" label="Menu" onClick={() => setMenuOpen(true)} />
+        </>
+      }
+      footer={
+        <Button kind={pending > 0 ? 'tinted' : 'primary'} icon="plus" whyNot={cannotStart} onClick={() => navigate('new')}>
+          New session
+        </Button>
+      }
+    >
+      <div className="scroller" ref={keepScroll}>
+        <div className="column">
+          {problems.map((problem) => (
+            <Banner key={problem} tone="warning">
+              {problem}
+            </Banner>
+          ))}
+          <RequestList requests={requests} named />
+          <Recap />
+          {sessions.length > 0 ? (
+            <SessionList sessions={sessions} openSession={openSession} />
+          ) : (
+            <Empty icon="terminal" title="No sessions yet">
+              {canStart ? (
+                <>
+                  Start one below, or at your desk with <code>aipager session NAME</code>. Whatever Claude needs from you appears here.
+                </>
+              ) : (
+                'Sessions appear here as soon as someone starts one.'
+              )}
+            </Empty>
+          )}
+        </div>
+      </div>
+      {menuOpen && <HomeMenu onClose={() => setMenuOpen(false)} />}
+    </Screen>
+  );
+}

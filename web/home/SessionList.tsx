@@ -1,0 +1,79 @@
+import { memo, type ReactElement } from 'react';
+import type { Session } from '../../server/contract/sessions.ts';
+import { Ago, baseName, defuse, Empty, Icon, LineCounts, Literal, money, navigate, SearchField, Section } from '../kit/index.ts';
+import { createStore, useStore } from '../kit/store.ts';
+import { StatusBadge } from '../session/StatusBadge.tsx';
+import { arrange } from './order.ts';
+
+/** Outside the component, so that they last while a session is open. */
+const searched = createStore('');
+const endedShown = createStore(false);
+
+type Props = { sessions: Session[]; openSession?: string };
+
+export function SessionList({ sessions, openSession }: Props): ReactElement {
+  const search = useStore(searched);
+  const found = arrange(sessions, search);
+  const live = found.filter(({ status }) => status !== 'ended');
+  const ended = found.filter(({ status }) => status === 'ended');
+  const unfolded = useStore(endedShown) || search !== '';
+  const row = (session: Session): ReactElement => (
+    <SessionRow key={session.id} session={session} open={session.id === openSession} />
+  );
+  return (
+    <>
+      {(sessions.length > 1 || search) && <SearchField label="Search sessions" value={search} onChange={searched.set} />}
+      {live.length > 0 && <Section title="Sessions">{live.map(row)}</Section>}
+      {ended.length > 0 && (
+        <Section>
+          <div className="row">
+            <button type="button" className="row-main" aria-expanded={unfolded} onClick={() => endedShown.set(!unfolded)}>
+              <span className="grow">Ended</span>
+              <span className="hint">{ended.length}</span>
+              <Icon name={unfolded ? 'up' : 'down'} size={16} />
+            </button>
+          </div>
+          {unfolded && ended.map(row)}
+        </Section>
+      )}
+      {found.length === 0 && (
+        <Empty icon="search" tone="neutral" title="No session matches">
+          Search looks at names, folders, branches and the latest activity.
+        </Empty>
+      )}
+    </>
+  );
+}
+
+const SessionRow = memo(function SessionRow({ session, open }: { session: Session; open: boolean }): ReactElement {
+  const { id, name, cwd, branch, status, added, removed, contextPercent, costUsd, queued, updatedAt } = session;
+  const activity = session.ended?.reason ?? session.activity;
+  return (
+    <div className="row">
+      <button type="button" className="row-main session-row" aria-current={open} onClick={() => navigate(`session/${id}`)}>
+        <span className="session-line">
+          <strong className="grow clip">{name}</strong>
+          <StatusBadge session={session} />
+        </span>
+        {activity && <span className="small clip">{defuse(activity)}</span>}
+        <span className="session-line session-place">
+          <Icon name="folder" size={14} />
+          <span className="clip"><Literal text={baseName(cwd)} /></span>
+          {branch && (
+            <>
+              <Icon name="branch" size={14} />
+              <span className="clip session-branch"><Literal text={branch} /></span>
+            </>
+          )}
+          {(status === 'idle' || status === 'ended') && <Ago at={updatedAt} />}
+        </span>
+        <span className="facts">
+          {added + removed > 0 && <LineCounts added={added} removed={removed} />}
+          {contextPercent !== null && <span>{Math.round(contextPercent)}% context</span>}
+          {costUsd > 0 && <span>{money(costUsd)}</span>}
+          {queued > 0 && <span className="clip">{queued} queued</span>}
+        </span>
+      </button>
+    </div>
+  );
+});

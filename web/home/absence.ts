@@ -1,0 +1,19 @@
+import { inView } from '../api/live.ts';
+import { createStore } from '../kit/store.ts';
+
+const LAST_SEEN = 'aipager.lastSeen';
+const ABSENCE_MS = 5 * 60_000;
+const NOTE_EVERY_MS = 30_000;
+
+/** When the person last had the app in view, after an absence whose summary they have not dismissed. */
+export const awaySince = createStore<number | null>(null);
+
+function noteSeen(): void {
+  const last = Number(localStorage.getItem(LAST_SEEN));
+  if (last > 0 && Date.now() - last > ABSENCE_MS) awaySince.set(last);
+  localStorage.setItem(LAST_SEEN, String(Date.now()));
+}
+
+noteSeen();
+inView.subscribe(noteSeen);
+setInterval(() => inView.get() && noteSeen(), NOTE_EVERY_MS);

@@ -1,0 +1,19 @@
+import type { Session } from '../../server/contract/sessions.ts';
+
+const RANK: Record<Session['status'], number> = { waiting: 0, starting: 1, working: 1, idle: 2, ended: 3 };
+
+/** A busy session is updated all the time, so ordering by that would shuffle the list under the thumb. */
+function recency({ status, createdAt, updatedAt }: Session): number {
+  return status === 'idle' || status === 'ended' ? updatedAt : createdAt;
+}
+
+/** The sessions that match every word of `search`, those that need a person first. */
+export function arrange(sessions: Session[], search: string): Session[] {
+  const words = search.toLowerCase().split(/\s+/);
+  return sessions
+    .filter(({ name, cwd, branch, activity }) => {
+      const text = [name, cwd, branch, activity].join(' ').toLowerCase();
+      return words.every((word) => text.includes(word));
+    })
+    .sort((a, b) => RANK[a.status] - RANK[b.status] || recency(b) - recency(a));
+}

@@ -1,0 +1,30 @@
+import { Component, type ReactNode, Suspense } from 'react';
+import { Button } from './Button.tsx';
+import { Empty, Loading } from './Status.tsx';
+
+type Props = {
+  /** Shown while the children's code loads, and in their place if they fail. */
+  fallback?: ReactNode;
+  children: ReactNode;
+};
+
+/** Around a lazily loaded part. Its code can be out of reach: the phone is offline, or aipager was updated. */
+export class Deferred extends Component<Props, { failed: boolean }> {
+  override state = { failed: false };
+
+  static getDerivedStateFromError(): { failed: boolean } {
+    return { failed: true };
+  }
+
+  override render(): ReactNode {
+    const { fallback, children } = this.props;
+    if (!this.state.failed) return <Suspense fallback={fallback ?? <Loading />}>{children}</Suspense>;
+    return (
+      fallback ?? (
+        <Empty icon="warning" tone="warning" title="This could not be shown" action={<Button onClick={() => location.reload()}>Reload</Button>}>
+          The connection dropped, or aipager was updated. Your drafts are kept.
+        </Empty>
+      )
+    );
+  }
+}

@@ -1,0 +1,106 @@
+import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import { Fragment, type ReactElement, type ReactNode } from 'react';
+import { Code, defuse, Literal } from '../kit/index.ts';
+import { openLink } from '../telegram/telegram.ts';
+import { labelNames, webAddress } from './link.ts';
+import './markdown.css';
+
+/** Builds elements from the parser's tokens, so no text ever passes through HTML. */
+export default function Markdown({ text }: { text: string }): ReactElement {
+  return <div className="markdown">{render(Lexer.lex(text, { gfm: true, breaks: true }))}</div>;
+}
+
+function render(tokens: Token[] = []): ReactNode {
+  // Without extensions the lexer makes only its own kinds of token.
+  return (tokens as MarkedToken[]).map((token, at) => <Fragment key={at}>{renderOne(token)}</Fragment>);
+}
+
+function renderOne(token: MarkedToken): ReactNode {
+  switch (token.type) {
+    case 'space':
+    case 'def':
+      return null;
+    case 'paragraph':
+      return <p dir="auto">{render(token.tokens)}</p>;
+    case 'heading':
+      return <h3 data-depth={token.depth}>{render(token.tokens)}</h3>;
+    case 'blockquote':
+      return <blockquote>{render(token.tokens)}</blockquote>;
+    case 'code':
+      return <Code text={token.text} copy />;
+    case 'list': {
+      const items = token.items.map((item, at) => <li key={at}>{render(item.tokens)}</li>);
+      return token.ordered ? <ol start={token.start || 1}>{items}</ol> : <ul>{items}</ul>;
+    }
+    case 'checkbox':
+      return token.checked ? '☑ ' : '☐ ';
+    case 'table':
+      return <Table table={token} />;
+    case 'hr':
+      return <hr />;
+    case 'br':
+      return <br />;
+    case 'strong':
+      return <strong>{render(token.tokens)}</strong>;
+    case 'em':
+      return <em>{render(token.tokens)}</em>;
+    case 'del':
+      return <del>{render(token.tokens)}</del>;
+    case 'codespan':
+      return <code><Literal text={token.text} /></code>;
+    case 'link':
+      return <Link href={token.href} label={token.text}>{render(token.tokens)}</Link>;
+    case 'image':
+      return <Link href={token.href} label="">Image: {defuse(token.text)}</Link>;
+    case 'html':
+      return token.block ? <p className="prewrap">{defuse(token.text.trimEnd())}</p> : defuse(token.text);
+    case 'text':
+      return token.tokens ? render(token.tokens) : defuse(token.text);
+    default:
+      return defuse(token.text);
+  }
+}
+
+function Link({ href, label, children }: { href: string; label: string; children: ReactNode }): ReactNode {
+  const url = webAddress(href);
+  if (!url) return children;
+  return (
+    <>
+      <a
+        href={url.href}
+        rel="noopener noreferrer"
+        onClick={(event) => {
+          event.preventDefault();
+          openLink(url.href);
+        }}
+      >
+        {children}
+      </a>
+      {!labelNames(label, url) && <span className="hint small"> ({url.host})</span>}
+    </>
+  );
+}
+
+function Table({ table: { header, rows } }: { table: Tokens.Table }): ReactElement {
+  const cells = (row: Tokens.TableCell[], Cell: 'th' | 'td'): ReactNode =>
+    row.map(({ align, tokens }, at) => (
+      <Cell key={at} style={{ textAlign: align ?? 'left' }}>
+        {render(tokens)}
+      </Cell>
+    ));
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+    <div className="markdown-table" tabIndex={0}>
+      <table>
+        <thead>
+          <tr>{cells(header, 'th')}</tr>
+        </thead>
+        <tbody>
+          {rows.map((row, at) => (
+            <tr key={at}>{cells(row, 'td')}</tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,74 @@
+import type { ReactElement } from 'react';
+import type { Card, Question } from '../../server/contract/approvals.ts';
+import { CheckRow, Choices, defuse, TextArea, useDraft } from '../kit/index.ts';
+import { Answers } from './Answers.tsx';
+
+type Reply = { chosen: string[]; words: string };
+
+const NO_REPLY: Reply = { chosen: [], words: '' };
+
+/** Claude Code takes one string for each question. */
+function answerOf({ chosen, words }: Reply): string {
+  return [...chosen, words.trim()].filter(Boolean).join(', ');
+}
+
+export function Questions({ card, questions }: { card: Card; questions: Question[] }): ReactElement {
+  const [replies, setReplies] = useDraft<Record<number, Reply>>(`answers.${card.id}`, {});
+  const answers = questions.map(({ question }, at) => [question, answerOf(replies[at] ?? NO_REPLY)] as const);
+  const missing = questions.length > 1 ? 'Answer every question first.' : 'Choose an option or write an answer first.';
+  return (
+    <>
+      {questions.map((question, at) => (
+        <OneQuestion key={at} question={question} reply={replies[at] ?? NO_REPLY} onChange={(reply) => setReplies({ ...replies, [at]: reply })} />
+      ))}
+      <Answers
+        card={card}
+        answers={Object.fromEntries(answers)}
+        incomplete={answers.some(([, answer]) => !answer) ? missing : null}
+        onAnswered={() => setReplies({})}
+      />
+    </>
+  );
+}
+
+type OneProps = { question: Question; reply: Reply; onChange: (reply: Reply) => void };
+
+function OneQuestion({ question: { question, multiSelect, options }, reply, onChange }: OneProps): ReactElement {
+  const { chosen, words } = reply;
+  const rows = options.map(({ label, description }) => ({
+    value: label,
+    title: defuse(label),
+    subtitle: description && defuse(description),
+  }));
+  return (
+    <fieldset className="question">
+      <legend>
+        <strong>{defuse(question)}</strong>
+        {multiSelect && <span className="hint small"> Choose any.</span>}
+      </legend>
+      <div className="question-options">
+        {multiSelect ? (
+          rows.map(({ value, ...row }) => (
+            <CheckRow
+              key={value}
+              {...row}
+              checked={chosen.includes(value)}
+              onChange={(on) => onChange({ words, chosen: on ? [...chosen, value] : chosen.filter((other) => other !== value) })}
+            />
+          ))
+        ) : (
+          <Choices label="Options" choices={rows} value={chosen[0]} onChange={(label) => onChange({ chosen: [label], words: '' })} />
+        )}
+      </div>
+      <TextArea
+        label="Your own answer"
+        hideLabel
+        placeholder="Something else…"
+        rows={1}
+        maxLength={9000}
+        value={words}
+        onChange={(text) => onChange({ chosen: multiSelect ? chosen : [], words: text })}
+      />
+    </fieldset>
+  );
+}

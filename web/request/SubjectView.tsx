@@ -1,0 +1,82 @@
+import { lazy, type ReactElement } from 'react';
+import type { Card } from '../../server/contract/approvals.ts';
+import type { FileDiff } from '../../server/contract/diff.ts';
+import { useLive, useMe } from '../api/live.ts';
+import { Clamp, Code, Deferred, defuse, LineCounts, Literal, shortPath } from '../kit/index.ts';
+import { Prose } from '../markdown/Prose.tsx';
+import { InputFields } from './InputFields.tsx';
+
+const DiffView = lazy(() => import('../diff/DiffView.tsx'));
+
+/** What is being asked for. A command is never cut or folded: the buttons come after its last line. */
+export function SubjectView({ card: { subject, decision, input, sessionId } }: { card: Card }): ReactElement {
+  const { home } = useMe();
+  const workspace = useLive((state) => state.sessions.find(({ id }) => id === sessionId)?.cwd);
+  switch (subject.kind) {
+    case 'command': {
+      const { command, description, cwd } = subject;
+      const { span } = decision;
+      const whole = span && span.end - span.start >= command.trim().length;
+      return (
+        <div className="request-subject">
+          <Code text={command} mark={whole ? undefined : span} />
+          {cwd !== workspace && (
+            <p className="hint small">
+              In <Literal text={shortPath(cwd, home)} />
+            </p>
+          )}
+          {description && <p className="hint small">Claude says: {defuse(description)}</p>}
+        </div>
+      );
+    }
+    case 'edit': {
+      const { path, diff } = subject;
+      const inside = workspace && path.startsWith(`${workspace}/`);
+      return (
+        <div className="request-diff">
+          <div className="request-file mono">
+            <span className="grow">
+              <Literal text={inside ? path.slice(workspace.length + 1) : shortPath(path, home)} />
+            </span>
+            <LineCounts added={diff.added} removed={diff.removed} />
+          </div>
+          <Clamp more="Show the whole change">
+            <Deferred fallback={<PlainDiff diff={diff} />}>
+              <DiffView diff={diff} />
+            </Deferred>
+          </Clamp>
+        </div>
+      );
+    }
+    case 'plan':
+      return (
+        <Clamp more="Read the whole plan">
+          <Prose markdown={subject.plan} />
+        </Clamp>
+      );
+    case 'trust':
+      return (
+        <div className="request-subject">
+          <Code text={subject.folder} />
+          <p className="small">
+            Claude Code will load this folder’s settings, hooks and MCP servers, and those can run programs. Trust it only if you know where it came from.
+          </p>
+        </div>
+      );
+    case 'question':
+      return <p className="prewrap">{defuse(subject.questions.map(({ question }) => question).join('\n'))}</p>;
+    case 'tool':
+      return (
+        <div className="request-subject">
+          {subject.summary && <Code text={subject.summary} />}
+          <Clamp more="Show all of the input">
+            <InputFields input={input} shown={subject.summary} />
+          </Clamp>
+        </div>
+      );
+  }
+}
+
+function PlainDiff({ diff }: { diff: FileDiff }): ReactElement {
+  return <Code text={[...diff.hunks.flatMap(({ lines }) => lines), diff.note ?? ''].join('\n').trimEnd()} />;
+}

@@ -1,0 +1,42 @@
+import { type RefObject, useLayoutEffect, useState } from 'react';
+
+/** Longer than the gap in a double tap, and than it takes to check a finger that is already on its way. */
+const SETTLE_MS = 600;
+const NOTICEABLE_PX = 8;
+
+/**
+ * False for a moment after the element appears or is moved by anything but scrolling, and after `neighbours`
+ * changes: a tap in that moment was meant for whatever stood there before.
+ */
+export function useSettled(ref: RefObject<HTMLElement | null>, neighbours: string): boolean {
+  const [settled, setSettled] = useState(false);
+  useLayoutEffect(() => {
+    const element = ref.current;
+    const scroller = element?.closest('.scroller');
+    if (!element || !scroller) return;
+    let timer: ReturnType<typeof setTimeout>;
+    let top = element.getBoundingClientRect().top;
+
+    const unsettle = (): void => {
+      setSettled(false);
+      clearTimeout(timer);
+      timer = setTimeout(() => setSettled(true), SETTLE_MS);
+    };
+    const measure = (): number => {
+      const last = top;
+      top = element.getBoundingClientRect().top;
+      return Math.abs(top - last);
+    };
+    const observer = new ResizeObserver(() => measure() > NOTICEABLE_PX && unsettle());
+
+    unsettle();
+    for (const box of [scroller, ...scroller.children]) observer.observe(box);
+    scroller.addEventListener('scroll', measure, { passive: true });
+    return () => {
+      clearTimeout(timer);
+      observer.disconnect();
+      scroller.removeEventListener('scroll', measure);
+    };
+  }, [ref, neighbours]);
+  return settled;
+}

@@ -1,0 +1,96 @@
+import { type ReactElement, useState } from 'react';
+import type { Session } from '../../server/contract/sessions.ts';
+import { api } from '../api/client.ts';
+import { useMe, useWhyNot } from '../api/live.ts';
+import { Button, Literal, money, Row, Section, Sheet, shortPath, TextField, useAction } from '../kit/index.ts';
+import { openEstop } from '../shell/EstopControls.tsx';
+import { AutonomySheet, autonomyLabel } from './AutonomySheet.tsx';
+import { change, end, isBusy, mayRestart, restart, stopTurn, useCannotManage } from './life.ts';
+import { ModelSheet } from './ModelSheet.tsx';
+
+type Props = { session: Session; onClose: () => void };
+
+const SANDBOX = { on: 'Sandboxed', off: 'The sandbox is off', unavailable: 'The sandbox does not work' };
+
+export function SessionMenu({ session, onClose }: Props): ReactElement {
+  const [inner, setInner] = useState<'model' | 'autonomy' | 'rename' | null>(null);
+  const cannotManage = useCannotManage(session);
+  const cannotMessage = useWhyNot('message', 'steer a session');
+  const cannotEstop = useWhyNot('estop', 'engage the e-stop');
+  const ended = session.status === 'ended';
+  const back = (): void => setInner(null);
+  const thenClose = (act: (session: Session) => unknown) => async (): Promise<void> => {
+    await act(session);
+    onClose();
+  };
+
+  if (inner === 'rename') return <RenameSheet session={session} onClose={back} />;
+  if (inner === 'autonomy') {
+    return <AutonomySheet value={session} onChange={(autonomy) => change(session, autonomy)} onClose={back} />;
+  }
+  if (inner === 'model') {
+    return (
+      <ModelSheet
+        current={session.model}
+        note="Claude restarts on the new model and keeps the conversation."
+        onChoose={async (model) => (await mayRestart(session)) && change(session, { model })}
+        onClose={back}
+      />
+    );
+  }
+  return (
+    <Sheet title={session.name} onClose={onClose}>
+      <Facts session={session} />
+      <Section>
+        <Row icon="spark" title="Model" value={session.model ?? 'Default'} whyNot={cannotManage} onClick={() => setInner('model')} />
+        <Row icon="shield" title="Autonomy" value={autonomyLabel(session)} whyNot={cannotManage} onClick={() => setInner('autonomy')} />
+        <Row icon="edit" title="Rename" whyNot={cannotManage} onClick={() => setInner('rename')} />
+      </Section>
+      <Section>
+        {!ended && (
+          <>
+            <Row acts icon="stop" title="Stop this turn" whyNot={cannotMessage ?? (!isBusy(session) && 'Claude is not working on anything.')} onClick={thenClose(stopTurn)} />
+            <Row acts icon="compact" title="Compact the conversation" whyNot={cannotMessage} onClick={thenClose(({ id }) => api('POST /api/sessions/:id/commands', { params: { id }, body: { command: '/compact' } }))} />
+          </>
+        )}
+        <Row acts icon={ended ? 'play' : 'restart'} title={ended ? 'Resume' : 'Restart'} whyNot={cannotManage} onClick={thenClose(restart)} />
+        {!ended && <Row acts icon="power" tone="danger" title="End session" whyNot={cannotManage} onClick={thenClose(end)} />}
+        <Row acts icon="estop" tone="danger" title="E-stop all sessions" whyNot={cannotEstop} onClick={thenClose(openEstop)} />
+      </Section>
+    </Sheet>
+  );
+}
+
+function Facts({ session }: { session: Session }): ReactElement {
+  const { cwd, branch, sandbox, contextPercent, costUsd, createdBy } = session;
+  const me = useMe();
+  const facts = [
+    SANDBOX[sandbox.state],
+    contextPercent !== null && `${Math.round(contextPercent)}% of context`,
+    money(costUsd),
+    createdBy.id !== me.id && `started by ${createdBy.name}`,
+  ];
+  return (
+    <div className="sheet-text hint small session-facts">
+      <p>
+        <Literal text={shortPath(cwd, me.home)} />
+        {branch && <> on <Literal text={branch} /></>}
+      </p>
+      <p>{facts.filter(Boolean).join(' · ')}</p>
+      {[sandbox.detail, ...sandbox.warnings].map((text) => text && <p key={text} className="tone-warning">{text}</p>)}
+    </div>
+  );
+}
+
+function RenameSheet({ session, onClose }: Props): ReactElement {
+  const [name, setName] = useState(session.name);
+  const save = useAction({
+    whyNot: !name.trim() && 'Give the session a name.',
+    onClick: () => change(session, { name }).then(onClose),
+  });
+  return (
+    <Sheet title="Rename" onClose={onClose} footer={<Button kind="primary" onClick={save.run}>Save</Button>}>
+      <TextField label="Name" autoFocus maxLength={64} value={name} onChange={setName} onEnter={save.run} />
+    </Sheet>
+  );
+}

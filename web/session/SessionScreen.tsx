@@ -1,0 +1,84 @@
+import { lazy, type ReactElement, useState } from 'react';
+import type { Session } from '../../server/contract/sessions.ts';
+import { useLive, useWatch } from '../api/live.ts';
+import { baseName, Button, Deferred, defuse, Empty, IconButton, LineCounts, money, navigate, Screen, Segmented, useRoute } from '../kit/index.ts';
+import { TimelineTab } from '../timeline/TimelineTab.tsx';
+import { SessionMenu } from './SessionMenu.tsx';
+import { StatusBadge } from './StatusBadge.tsx';
+import { TerminalTab } from './TerminalTab.tsx';
+import './session.css';
+
+const ChangesTab = lazy(() => import('../changes/ChangesTab.tsx'));
+
+export default function SessionScreen(): ReactElement {
+  const [, id, tab] = useRoute();
+  const session = useLive((state) => state.sessions.find((one) => one.id === id));
+  if (session) return <OpenSession session={session} tab={tab === 'changes' || tab === 'terminal' ? tab : ''} />;
+  return (
+    <Screen title="Session">
+      <Empty icon="search" tone="neutral" title="No such session" action={<Button onClick={() => navigate('', { replace: true })}>Go to Home</Button>}>
+        Its history has been deleted, or it is in a folder that your role may not see.
+      </Empty>
+    </Screen>
+  );
+}
+
+function factsOf({ model, contextPercent, costUsd, cwd }: Session): string {
+  const facts = [
+    model ?? baseName(cwd),
+    contextPercent !== null && `${Math.round(contextPercent)}% context`,
+    costUsd > 0 && money(costUsd),
+  ];
+  return defuse(facts.filter(Boolean).join(' · '));
+}
+
+function OpenSession({ session, tab }: { session: Session; tab: '' | 'changes' | 'terminal' }): ReactElement {
+  const { id, name, added, removed } = session;
+  const [menuOpen, setMenuOpen] = useState(false);
+  useWatch(id);
+  return (
+    <Screen
+      bare
+      title={
+        <span className="session-title">
+          <span className="clip">{name}</span> <StatusBadge session={session} />
+        </span>
+      }
+      subtitle={factsOf(session)}
+      actions={<IconButton icon="more" label="Session menu" onClick={() => setMenuOpen(true)} />}
+      toolbar={
+        <Segmented
+          label="Views of the session"
+          value={tab}
+          onChange={(next) => navigate(`session/${id}${next && `/${next}`}`, { replace: true })}
+          options={[
+            { value: '', label: 'Timeline' },
+            {
+              value: 'changes',
+              label: (
+                <>
+                  Changes
+                  {added + removed > 0 && (
+                    <span className="tab-counts" aria-hidden="true">
+                      <LineCounts added={added} removed={removed} />
+                    </span>
+                  )}
+                </>
+              ),
+            },
+            { value: 'terminal', label: 'Terminal' },
+          ]}
+        />
+      }
+    >
+      {tab === '' && <TimelineTab session={session} />}
+      {tab === 'changes' && (
+        <Deferred>
+          <ChangesTab session={session} />
+        </Deferred>
+      )}
+      {tab === 'terminal' && <TerminalTab session={session} />}
+      {menuOpen && <SessionMenu session={session} onClose={() => setMenuOpen(false)} />}
+    </Screen>
+  );
+}

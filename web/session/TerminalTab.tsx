@@ -1,0 +1,100 @@
+import { type ReactElement, useEffect } from 'react';
+import type { Session, TerminalKey } from '../../server/contract/sessions.ts';
+import { api } from '../api/client.ts';
+import { inView, useCan, useWhyNot } from '../api/live.ts';
+import { useResource } from '../api/resource.ts';
+import { Button, Empty, Footer, Literal, Loaded } from '../kit/index.ts';
+import { useFollow } from '../timeline/follow.ts';
+
+const POLL_MS = 700;
+
+const KEYS: { key: TerminalKey; face: string; name?: string }[] = [
+  { key: 'escape', face: 'Esc' },
+  { key: 'tab', face: 'Tab' },
+  { key: 'up', face: '↑', name: 'Up' },
+  { key: 'space', face: 'Space' },
+  { key: 'backspace', face: '⌫', name: 'Backspace' },
+  { key: 'ctrl-c', face: 'Ctrl C' },
+  { key: 'left', face: '←', name: 'Left' },
+  { key: 'down', face: '↓', name: 'Down' },
+  { key: 'right', face: '→', name: 'Right' },
+  { key: 'enter', face: 'Enter' },
+];
+
+/** A rule across the terminal, which would wrap into several on a phone. */
+const RULE = /^[\s\u2500-\u259f]{20,}$/;
+
+/** The screen's lines without their padding, and with each run of empty ones as one. */
+function linesOf(text: string): string[] {
+  const lines = text.replaceAll('\u00a0', ' ').split('\n').map((line) => line.trimEnd());
+  return lines.filter((line, at) => line || lines[at - 1]);
+}
+
+export function TerminalTab({ session }: { session: Session }): ReactElement {
+  if (session.status !== 'ended') return <LiveTerminal id={session.id} />;
+  return (
+    <Empty icon="terminal" tone="neutral" title="There is no terminal">
+      This session has ended. Resume it from the timeline or the menu.
+    </Empty>
+  );
+}
+
+function LiveTerminal({ id }: { id: string }): ReactElement {
+  const screen = useResource('GET /api/sessions/:id/terminal', { params: { id } });
+  const { reload } = screen;
+  const { scroller } = useFollow();
+  const mayType = useCan('terminal');
+  const whyNot = useWhyNot('terminal');
+
+  useEffect(() => {
+    let open = true;
+    let timer = setTimeout(async function poll(): Promise<void> {
+      if (inView.get()) await reload();
+      if (open) timer = setTimeout(poll, POLL_MS);
+    }, POLL_MS);
+    return () => {
+      open = false;
+      clearTimeout(timer);
+    };
+  }, [reload]);
+
+  async function press(key: TerminalKey): Promise<void> {
+    await api('POST /api/sessions/:id/terminal', { params: { id }, body: { key } });
+    reload();
+  }
+
+  return (
+    <>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
+      <div className="scroller" ref={scroller} tabIndex={0}>
+        <div className="column wide">
+          <Loaded resource={screen}>
+            {({ text }) => (
+              <section className="terminal mono" aria-label="Terminal screen">
+                {linesOf(text).map((line, at) => (
+                  <pre key={at} className={RULE.test(line) ? 'terminal-rule' : undefined}>
+                    <Literal text={line || ' '} />
+                  </pre>
+                ))}
+              </section>
+            )}
+          </Loaded>
+        </div>
+      </div>
+      <Footer>
+        {mayType ? (
+          <div className="terminal-keys">
+            {KEYS.map(({ key, face, name }) => (
+              <Button key={key} kind={key === 'enter' ? 'primary' : 'tinted'} whyNot={whyNot} onClick={() => press(key)}>
+                <span aria-hidden={Boolean(name)}>{face}</span>
+                {name && <span className="unseen">{name}</span>}
+              </Button>
+            ))}
+          </div>
+        ) : (
+          <p className="hint small">Only the owner can press keys here.</p>
+        )}
+      </Footer>
+    </>
+  );
+}

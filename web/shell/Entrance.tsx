@@ -1,0 +1,42 @@
+import type { ReactElement } from 'react';
+import { reconnect, useLive } from '../api/live.ts';
+import { Button, Empty, type IconName, Loading } from '../kit/index.ts';
+import { launch } from '../telegram/launch.ts';
+import { closeApp } from '../telegram/telegram.ts';
+
+const REOPEN = launch.inTelegram
+  ? 'Close the app and open it again from your bot.'
+  : 'Run “aipager open” on your machine for a fresh link, or open the app from your bot.';
+
+type Explanation = { icon: IconName; title: string; text: string };
+
+const NOT_SIGNED_IN: Explanation = { icon: 'lock', title: 'You are not signed in', text: REOPEN };
+
+const REFUSALS: Record<string, Explanation> = {
+  expired: { icon: 'clock', title: 'Your sign-in has expired', text: `${REOPEN} Your drafts are kept.` },
+  forbidden: {
+    icon: 'blocked',
+    title: 'You have no access',
+    text: 'This account is not a member here, or may not connect from this network. Ask the owner for an invitation.',
+  },
+};
+
+/** What is shown until the daemon has let this person in. */
+export function Entrance(): ReactElement {
+  const refusal = useLive((state) => state.refusal);
+  const connection = useLive((state) => state.connection);
+  if (refusal !== null) {
+    const { icon, title, text } = REFUSALS[refusal] ?? NOT_SIGNED_IN;
+    return (
+      <Empty icon={icon} title={title} action={launch.inTelegram && <Button onClick={closeApp}>Close</Button>}>
+        {text}
+      </Empty>
+    );
+  }
+  if (connection === 'connecting') return <Loading />;
+  return (
+    <Empty icon="offline" tone="warning" title="Your machine cannot be reached" action={<Button onClick={reconnect}>Try now</Button>}>
+      The app keeps trying. If this lasts, check that the machine is awake and that aipager is running.
+    </Empty>
+  );
+}

@@ -1,0 +1,38 @@
+import { lazy, type ReactElement } from 'react';
+import { useLive, useWhyNot } from '../api/live.ts';
+import { Deferred, Icon, IconButton } from '../kit/index.ts';
+import { createStore, useStore } from '../kit/store.ts';
+
+const Estop = lazy(() => import('../security/Estop.tsx'));
+const sheetOpen = createStore(false);
+
+export function openEstop(): void {
+  sheetOpen.set(true);
+}
+
+export function EstopButton(): ReactElement {
+  const whyNot = useWhyNot('estop', 'engage the e-stop');
+  return <IconButton icon="estop" label="E-stop" kind="danger" whyNot={whyNot} onClick={openEstop} />;
+}
+
+/** The banner while the e-stop is engaged, and the sheet that engages or lifts it. */
+export function EstopStrip(): ReactElement {
+  const { engaged, by } = useLive((state) => state.estop);
+  const open = useStore(sheetOpen);
+  return (
+    <>
+      {engaged && (
+        <button type="button" className="strip tinted-danger" onClick={openEstop}>
+          <Icon name="estop" size={18} />
+          <span className="grow">E-stop engaged{by && ` by ${by}`}. Nothing runs.</span>
+          <Icon name="chevron" size={16} />
+        </button>
+      )}
+      {open && (
+        <Deferred fallback={false}>
+          <Estop onClose={() => sheetOpen.set(false)} />
+        </Deferred>
+      )}
+    </>
+  );
+}

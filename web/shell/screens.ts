@@ -1,0 +1,8 @@
+import { type ComponentType, lazy } from 'react';
+
+/** Screens by the first part of their route. Each is loaded when it is first opened. */
+export const SCREENS = new Map<string, ComponentType>([
+  ['session', lazy(() => import('../session/SessionScreen.tsx'))],
+  ['request', lazy(() => import('../request/RequestScreen.tsx'))],
+  ['new', lazy(() => import('../start/NewSessionScreen.tsx'))],
+]);

@@ -1,0 +1,56 @@
+import { type ReactElement, useEffect, useState } from 'react';
+import type { Conversation } from '../../server/contract/sessions.ts';
+import { useMe } from '../api/live.ts';
+import { useResource } from '../api/resource.ts';
+import { Ago, defuse, Empty, Literal, Loaded, Row, SearchField, Section, shortPath } from '../kit/index.ts';
+import './start.css';
+
+const TYPING_PAUSE_MS = 200;
+
+/** Claude Code's earlier conversations on the machine, also those that never ran under aipager. */
+export function Conversations({ onChoose }: { onChoose: (conversation: Conversation) => void }): ReactElement {
+  const [typed, setTyped] = useState('');
+  const [search, setSearch] = useState('');
+  useEffect(() => {
+    const timer = setTimeout(() => setSearch(typed.trim()), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  const found = useResource('GET /api/conversations', { query: { search: search || undefined } }, { keep: true });
+  return (
+    <>
+      <SearchField label="Search conversations" value={typed} onChange={setTyped} />
+      <Loaded resource={found}>
+        {({ conversations }) =>
+          conversations.length > 0 ? (
+            <Section>
+              {conversations.map((one) => (
+                <ConversationRow key={one.id} conversation={one} onClick={() => onChoose(one)} />
+              ))}
+            </Section>
+          ) : (
+            <Empty icon="clock" tone="neutral" title={search ? 'No conversation matches' : 'No earlier conversations'}>
+              Every Claude Code conversation on your machine is listed here, wherever it was started.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+export function ConversationRow(props: { conversation: Conversation; onClick: () => void }): ReactElement {
+  const { title, cwd, updatedAt } = props.conversation;
+  const { home } = useMe();
+  return (
+    <Row
+      title={<span className="conversation-title">{defuse(title)}</span>}
+      subtitle={
+        <span className="facts">
+          <span className="clip"><Literal text={shortPath(cwd, home)} /></span>
+          <Ago at={updatedAt} />
+        </span>
+      }
+      onClick={props.onClick}
+    />
+  );
+}

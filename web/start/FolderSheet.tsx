@@ -1,0 +1,57 @@
+import { type ReactElement, useState } from 'react';
+import { useMe } from '../api/live.ts';
+import { useResource } from '../api/resource.ts';
+import { Banner, Button, baseName, Literal, Loading, Row, Section, Sheet, shortPath, TextField } from '../kit/index.ts';
+
+import './start.css';
+
+type Props = { onChoose: (path: string) => void; onClose: () => void };
+
+export function FolderSheet({ onChoose, onClose }: Props): ReactElement {
+  const { home } = useMe();
+  const [path, setPath] = useState<string>();
+  const [typed, setTyped] = useState<string | null>(null);
+  const { data, error } = useResource('GET /api/folders', { query: { path } }, { keep: true });
+
+  function open(next: string): void {
+    setPath(next.trim().replace(/^~(?=\/|$)/, home));
+    setTyped(null);
+  }
+
+  function choose(folder: string): void {
+    onChoose(folder);
+    onClose();
+  }
+
+  const parent = data?.parent;
+  return (
+    <Sheet
+      title="Choose a folder"
+      onClose={onClose}
+      footer={
+        typed === null ? (
+          <Button kind="primary" whyNot={!data && 'Open a folder first.'} onClick={() => data && choose(data.path)}>
+            Use <Literal text={data ? baseName(data.path) : 'this folder'} />
+          </Button>
+        ) : (
+          <Button onClick={() => open(typed)}>Open this path</Button>
+        )
+      }
+    >
+      <TextField label="Path" hideLabel mono enterKeyHint="go" value={typed ?? shortPath(data?.path ?? '', home)} onChange={setTyped} onEnter={() => typed && open(typed)} />
+      {error && <Banner tone="warning">{error}</Banner>}
+      <div className="folders">
+        {data ? (
+          <Section footer={data.folders.length === 0 && 'There are no folders in here.'}>
+            {parent && <Row acts icon="up" title="Up one level" onClick={() => open(parent)} />}
+            {data.folders.map((folder) => (
+              <Row key={folder.path} icon="folder" title={<Literal text={folder.name} />} onClick={() => open(folder.path)} />
+            ))}
+          </Section>
+        ) : (
+          !error && <Loading />
+        )}
+      </div>
+    </Sheet>
+  );
+}

@@ -1,0 +1,118 @@
+import { type ReactElement, useState } from 'react';
+import { messageOf } from '../../server/contract/errors.ts';
+import type { Conversation } from '../../server/contract/sessions.ts';
+import { api } from '../api/client.ts';
+import { receive, useLive, useMe, useWhyNot } from '../api/live.ts';
+import { useResource } from '../api/resource.ts';
+import { Banner, Button, Loaded, navigate, Row, Screen, Section, Segmented, TextArea, TextField, useBack, useDraft } from '../kit/index.ts';
+import { type Autonomy, AutonomySheet, autonomyLabel } from '../session/AutonomySheet.tsx';
+import { ModelSheet, modelLabel } from '../session/ModelSheet.tsx';
+import { haptic } from '../telegram/telegram.ts';
+import { ConversationRow, Conversations } from './Conversations.tsx';
+import { freeName } from './name.ts';
+import { Projects } from './Projects.tsx';
+
+type Form = Partial<Autonomy> & { cwd?: string; name: string; prompt: string; model: string };
+
+const BLANK: Form = { name: '', prompt: '', model: 'default' };
+
+export default function NewSessionScreen(): ReactElement {
+  const [form, setForm] = useDraft('new-session', BLANK);
+  const [tab, setTab] = useState<'fresh' | 'resume'>('fresh');
+  const [chosen, setChosen] = useState<Conversation | null>(null);
+  const [sheet, setSheet] = useState<'model' | 'autonomy' | null>(null);
+  const [error, setError] = useState<string | null>(null);
+  const offered = useResource('GET /api/projects');
+  const sessions = useLive((state) => state.sessions);
+  const { defaults } = useMe();
+  const cannotStart = useWhyNot('start', 'start sessions');
+
+  const conversation = tab === 'resume' ? chosen : null;
+  const choosing = tab === 'resume' && !chosen;
+  const cwd = conversation?.cwd ?? form.cwd ?? offered.data?.projects[0]?.path;
+  const suggestedName = cwd ? freeName(cwd, sessions.map(({ name }) => name)) : '';
+  const autonomy = { level: form.level ?? defaults.level, autoAllow: form.autoAllow ?? defaults.autoAllow };
+  useBack(() => setChosen(null), conversation !== null);
+
+  function edit(change: Partial<Form>): void {
+    setError(null);
+    setForm((last) => ({ ...last, ...change }));
+  }
+
+  async function start(folder: string): Promise<void> {
+    const session = await api('POST /api/sessions', {
+      body: {
+        cwd: folder,
+        name: form.name.trim() || suggestedName,
+        prompt: form.prompt.trim() || undefined,
+        model: form.model === 'default' ? undefined : form.model,
+        level: form.level,
+        autoAllow: form.autoAllow,
+        resume: conversation?.id,
+      },
+    });
+    haptic('success');
+    setForm(BLANK);
+    receive({ type: 'session', session });
+    navigate(`session/${session.id}`, { replace: true });
+  }
+
+  return (
+    <Screen
+      title="New session"
+      toolbar={
+        <Segmented
+          label="How to begin"
+          value={tab}
+          onChange={setTab}
+          options={[
+            { value: 'fresh', label: 'Start fresh' },
+            { value: 'resume', label: 'Resume earlier' },
+          ]}
+        />
+      }
+      footer={
+        !choosing && (
+          <>
+            {error && <Banner tone="danger">{error}</Banner>}
+            <Button
+              kind="primary"
+              whyNot={cannotStart ?? (!cwd && 'Choose a folder first.')}
+              onClick={() => cwd && start(cwd).catch((failure) => setError(messageOf(failure)))}
+            >
+              {conversation ? 'Resume conversation' : 'Start session'}
+            </Button>
+          </>
+        )
+      }
+    >
+      {choosing ? (
+        <Conversations onChoose={setChosen} />
+      ) : (
+        <Loaded resource={offered}>
+          {({ projects, canBrowse }) => (
+            <>
+              {conversation ? (
+                <Section title="Conversation">
+                  <ConversationRow conversation={conversation} onClick={() => setChosen(null)} />
+                </Section>
+              ) : (
+                <Projects projects={projects} canBrowse={canBrowse} value={cwd} onChange={(path) => edit({ cwd: path })} />
+              )}
+              <Section padded>
+                <TextArea label="First message" placeholder="What should Claude do? Optional." rows={3} value={form.prompt} onChange={(prompt) => edit({ prompt })} />
+                <TextField label="Name" placeholder={suggestedName} maxLength={64} value={form.name} onChange={(name) => edit({ name })} />
+              </Section>
+              <Section>
+                <Row icon="spark" title="Model" value={modelLabel(form.model)} onClick={() => setSheet('model')} />
+                <Row icon="shield" title="Autonomy" value={autonomyLabel(autonomy)} onClick={() => setSheet('autonomy')} />
+              </Section>
+            </>
+          )}
+        </Loaded>
+      )}
+      {sheet === 'model' && <ModelSheet current={form.model} onChoose={(model) => edit({ model })} onClose={() => setSheet(null)} />}
+      {sheet === 'autonomy' && <AutonomySheet value={autonomy} onChange={edit} onClose={() => setSheet(null)} />}
+    </Screen>
+  );
+}

@@ -1,0 +1,88 @@
+import { memo, type ReactElement } from 'react';
+import { useMe } from '../api/live.ts';
+import { Banner, Clamp, Code, clock, Deferred, defuse, Icon, Literal } from '../kit/index.ts';
+import Markdown from '../markdown/Markdown.tsx';
+import { whoAndWhere } from '../request/wording.ts';
+import { CallView } from './CallView.tsx';
+import type { Block, EventOf } from './events.ts';
+
+type Props = { block: Block; cwd: string; onUnfold: () => void };
+
+const NOTICE_TONES = { warning: 'warning', error: 'danger' } as const;
+
+export function BlockView({ block, cwd, onUnfold }: Props): ReactElement | null {
+  switch (block.type) {
+    case 'message':
+      return <Message event={block} />;
+    case 'reply':
+      return <Reply text={block.text} />;
+    case 'calls':
+      return (
+        <div className="card calls">
+          {block.calls.map((call) => (
+            <CallView key={call.event.id} call={call} cwd={cwd} onUnfold={onUnfold} />
+          ))}
+        </div>
+      );
+    case 'turn':
+      if (block.outcome === 'failed') {
+        return (
+          <Banner tone="danger" title="The turn failed">
+            {block.error && defuse(block.error)}
+          </Banner>
+        );
+      }
+      return <p className="timeline-note">{block.outcome === 'done' ? 'Finished' : 'Stopped'} · {clock(block.at)}</p>;
+    case 'notice':
+      return (
+        <>
+          {block.level === 'info' ? (
+            <p className="timeline-note">{defuse(block.text)}</p>
+          ) : (
+            <Banner tone={NOTICE_TONES[block.level]}>{defuse(block.text)}</Banner>
+          )}
+          {block.detail && (
+            <div className="card">
+              <Clamp more="Show all">
+                <Code text={block.detail.replaceAll('\u00a0', ' ')} />
+              </Clamp>
+            </div>
+          )}
+        </>
+      );
+  }
+}
+
+const Reply = memo(function Reply({ text }: { text: string }): ReactElement | null {
+  if (!text.trim()) return null;
+  return (
+    <div className="bubble reply">
+      <Deferred fallback={<p className="prewrap">{defuse(text)}</p>}>
+        <Markdown text={text} />
+      </Deferred>
+    </div>
+  );
+});
+
+const Message = memo(function Message({ event }: { event: EventOf<'message'> }): ReactElement {
+  const { text, author, command, attachments, at } = event;
+  const me = useMe();
+  const own = author?.id === me.id && author.via === 'app';
+  return (
+    <div className="bubble message">
+      <Clamp more="Show all">
+        <p className={command ? 'prewrap mono' : 'prewrap'} dir="auto">{defuse(text)}</p>
+      </Clamp>
+      {attachments.map((name, index) => (
+        <p key={index} className="message-file small">
+          <Icon name="attach" size={16} />
+          <Literal text={name} />
+        </p>
+      ))}
+      <p className="message-by">
+        {!own && `${author ? defuse(whoAndWhere(author)) : 'Automatic'} · `}
+        {clock(at)}
+      </p>
+    </div>
+  );
+});

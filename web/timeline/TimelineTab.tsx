@@ -1,0 +1,79 @@
+import { type ReactElement, useLayoutEffect, useRef } from 'react';
+import type { Session } from '../../server/contract/sessions.ts';
+import { stopTurn } from '../session/life.ts';
+import { useLive, useWhyNot } from '../api/live.ts';
+import { Composer } from '../composer/Composer.tsx';
+import { Queue } from '../composer/Queue.tsx';
+import { Button, defuse, Empty, Footer, IconButton, Loaded, Spinner } from '../kit/index.ts';
+import { RequestList } from '../request/RequestList.tsx';
+import { Ended, SessionNotices } from '../session/SessionNotices.tsx';
+import { BlockView } from './BlockView.tsx';
+import { blocksOf } from './events.ts';
+import { useFollow } from './follow.ts';
+import { useTimeline } from './timeline.ts';
+import './timeline.css';
+
+export function TimelineTab({ session }: { session: Session }): ReactElement {
+  const { id, cwd, status, activity } = session;
+  const timeline = useTimeline(id);
+  const { data, unsent, loadEarlier } = timeline;
+  const requests = useLive((state) => state.approvals).filter(({ sessionId }) => sessionId === id);
+  const cannotStop = useWhyNot('message', 'stop a turn');
+  const { scroller, following, toEnd, hold } = useFollow();
+
+  // An earlier page goes in above what is being read, which must not move.
+  const firstId = data?.[0]?.id;
+  const box = scroller.current;
+  const fromEnd = useRef(0);
+  fromEnd.current = box ? box.scrollHeight - box.scrollTop : 0;
+  useLayoutEffect(() => {
+    const now = scroller.current;
+    if (now && firstId !== undefined) now.scrollTop = now.scrollHeight - fromEnd.current;
+  }, [firstId, scroller]);
+
+  return (
+    <>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
+      <div className="scroller timeline" ref={scroller} tabIndex={0}>
+        <div className="column">
+          {loadEarlier && (
+            <Button kind="plain" icon="up" onClick={loadEarlier}>
+              Show earlier
+            </Button>
+          )}
+          <Loaded resource={timeline}>
+            {(events) => {
+              const blocks = blocksOf(events);
+              if (blocks.length === 0 && status === 'idle') {
+                return (
+                  <Empty icon="comment" title="Claude is ready">
+                    Tell it what to do. You can leave at any time: it goes on working, and asks when it needs you.
+                  </Empty>
+                );
+              }
+              return blocks.map((block) => <BlockView key={block.id} block={block} cwd={cwd} onUnfold={hold} />);
+            }}
+          </Loaded>
+          {data && (status === 'working' || status === 'starting') && (
+            <div className="timeline-activity hint small">
+              <Spinner />
+              <span className="grow clip">{status === 'starting' ? 'Starting Claude Code…' : defuse(activity ?? 'Working…')}</span>
+              {status === 'working' && (
+                <Button small icon="stop" whyNot={cannotStop} onClick={() => stopTurn(session)}>Stop</Button>
+              )}
+            </div>
+          )}
+          {(data || timeline.error) && <RequestList requests={requests} />}
+          <SessionNotices session={session} />
+        </div>
+      </div>
+      <div className="timeline-jump">
+        {!following && <IconButton icon="down" label="Go to the newest" onClick={toEnd} />}
+      </div>
+      <Footer>
+        <Queue session={session} messages={unsent} />
+        {status === 'ended' ? <Ended session={session} /> : <Composer session={session} onSent={toEnd} />}
+      </Footer>
+    </>
+  );
+}

@@ -1,0 +1,70 @@
+import { useCallback, useEffect, useState } from 'react';
+import { messageOf } from '../../server/contract/errors.ts';
+import type { TimelineEvent } from '../../server/contract/timeline.ts';
+import { api } from '../api/client.ts';
+import { onFrame } from '../api/live.ts';
+import type { Resource } from '../api/resource.ts';
+import { type EventOf, merge, unsentOf } from './events.ts';
+
+type Held = {
+  events: TimelineEvent[];
+  /** Everything from this position on is held; 0 when that is the whole history, null before the first page. */
+  from: number | null;
+  error: string | null;
+};
+
+export type Timeline = Resource<TimelineEvent[]> & {
+  unsent: EventOf<'message'>[];
+  /** Null when there is nothing earlier. */
+  loadEarlier: (() => Promise<void>) | null;
+};
+
+function startOf({ events, more }: { events: TimelineEvent[]; more: boolean }): number {
+  return more ? (events[0]?.position ?? 0) : 0;
+}
+
+/** The newest page of a session's timeline, kept live, and earlier pages on request. */
+export function useTimeline(id: string): Timeline {
+  const [{ events, from, error }, setHeld] = useState<Held>({ events: [], from: null, error: null });
+
+  const reload = useCallback(async (): Promise<void> => {
+    // What is held may be out of date, and only frames that arrive from here on can be newer than the page.
+    const arrived: TimelineEvent[] = [];
+    const stop = onFrame((frame) => frame.type === 'event' && frame.event.sessionId === id && arrived.push(frame.event));
+    try {
+      const page = await api('GET /api/sessions/:id/events', { params: { id } });
+      setHeld({ events: merge(arrived, [...page.events, ...page.unsent]), from: startOf(page), error: null });
+    } catch (failure) {
+      setHeld({ events: [], from: null, error: messageOf(failure) });
+    } finally {
+      stop();
+    }
+  }, [id]);
+
+  useEffect(() => {
+    reload();
+    return onFrame((frame) => {
+      const incoming = frame.type === 'hello' ? frame.missed : frame.type === 'event' ? [frame.event] : [];
+      const own = incoming?.filter(({ sessionId }) => sessionId === id);
+      if (!own) reload();
+      else if (own.length > 0) setHeld((held) => ({ ...held, events: merge(held.events, own) }));
+    });
+  }, [id, reload]);
+
+  useEffect(() => (error ? onFrame((frame) => frame.type === 'hello' && reload()) : undefined), [error, reload]);
+
+  async function loadBefore(before: number): Promise<void> {
+    const page = await api('GET /api/sessions/:id/events', { params: { id }, query: { before } });
+    setHeld((held) =>
+      held.from === before ? { ...held, events: merge(held.events, page.events), from: startOf(page) } : held,
+    );
+  }
+
+  return {
+    data: from === null ? undefined : events.filter(({ position }) => position >= from),
+    error,
+    reload,
+    unsent: unsentOf(events),
+    loadEarlier: from ? () => loadBefore(from) : null,
+  };
+}
