@@ -22,7 +22,13 @@ export function Commands({ text, commands, onChoose }: Props): ReactElement | nu
   return (
     <section className="card composer-commands" aria-label="Slash commands">
       {matching.map(({ name, description }) => (
-        <Row key={name} acts title={`/${defuse(name)}`} subtitle={defuse(description)} onClick={() => onChoose(`/${name} `)} />
+        <Row
+          key={name}
+          acts
+          title={`/${defuse(name)}`}
+          subtitle={defuse(description)}
+          onClick={() => onChoose(`/${name} `)}
+        />
       ))}
     </section>
   );

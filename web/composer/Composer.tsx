@@ -14,7 +14,11 @@ import './composer.css';
 type Props = { session: Session; onSent: () => void };
 
 export function Composer(props: Props): ReactElement {
-  return useCan('message') ? <Editor {...props} /> : <p className="composer-hint">Your role can follow this session but not write to it.</p>;
+  return useCan('message') ? (
+    <Editor {...props} />
+  ) : (
+    <p className="composer-hint">Your role can follow this session but not write to it.</p>
+  );
 }
 
 /** Enter sends where there is a real keyboard; on a phone it is the only way to a new line. */
@@ -67,22 +71,36 @@ function Editor({ session, onSent }: Props): ReactElement {
           {attachments.map(({ id, name }) => (
             <li key={id}>
               <Icon name="file" size={16} />
-              <span className="clip"><Literal text={name} /></span>
+              <span className="clip">
+                <Literal text={name} />
+              </span>
               <IconButton icon="close" label={`Remove ${name}`} kind="quiet" onClick={() => draft.detach(id)} />
             </li>
           ))}
-          {uploading && <li><Spinner /> Uploading…</li>}
+          {uploading && (
+            <li>
+              <Spinner /> Uploading…
+            </li>
+          )}
         </ul>
       )}
       {busy && !empty && (
         <div className="composer-busy">
           <span className="hint small grow clip">Waits for this turn</span>
-          <Button small icon="bolt" whyNot={whyNot} onClick={() => send(true)}>Interrupt and send</Button>
+          <Button small icon="bolt" whyNot={whyNot} onClick={() => send(true)}>
+            Interrupt and send
+          </Button>
         </div>
       )}
       <div className="composer">
         <div className="composer-box" ref={box}>
-          <IconButton icon="attach" label="Attach a photo or file" kind="quiet" whyNot={offline} onClick={() => picker.current?.click()} />
+          <IconButton
+            icon="attach"
+            label="Attach a photo or file"
+            kind="quiet"
+            whyNot={offline}
+            onClick={() => picker.current?.click()}
+          />
           <TextArea
             label="Message"
             hideLabel

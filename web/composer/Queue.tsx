@@ -30,7 +30,11 @@ export function Queue({ session: { id, hold }, messages }: Props): ReactElement 
               </p>
             </div>
             {failed && (
-              <Button small whyNot={whyNot} onClick={() => api('POST /api/sessions/:id/messages/:messageId/retry', { params })}>
+              <Button
+                small
+                whyNot={whyNot}
+                onClick={() => api('POST /api/sessions/:id/messages/:messageId/retry', { params })}
+              >
                 Retry
               </Button>
             )}

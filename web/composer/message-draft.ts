@@ -51,7 +51,11 @@ export function useMessageDraft(sessionId: string): MessageDraft {
       setUploads((count) => count + 1);
       try {
         for (const file of files) {
-          const stored = await api('POST /api/sessions/:id/attachments', { params: { id: sessionId }, query: { name: file.name }, body: file });
+          const stored = await api('POST /api/sessions/:id/attachments', {
+            params: { id: sessionId },
+            query: { name: file.name },
+            body: file,
+          });
           edit(({ attachments }) => ({ attachments: [...attachments, stored] }));
         }
       } finally {

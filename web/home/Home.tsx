@@ -46,7 +46,12 @@ export function Home({ requests, openSession }: { requests: Card[]; openSession?
         </>
       }
       footer={
-        <Button kind={pending > 0 ? 'tinted' : 'primary'} icon="plus" whyNot={cannotStart} onClick={() => navigate('new')}>
+        <Button
+          kind={pending > 0 ? 'tinted' : 'primary'}
+          icon="plus"
+          whyNot={cannotStart}
+          onClick={() => navigate('new')}
+        >
           New session
         </Button>
       }
@@ -66,7 +71,8 @@ export function Home({ requests, openSession }: { requests: Card[]; openSession?
             <Empty icon="terminal" title="No sessions yet">
               {canStart ? (
                 <>
-                  Start one below, or at your desk with <code>aipager session NAME</code>. Whatever Claude needs from you appears here.
+                  Start one below, or at your desk with <code>aipager session NAME</code>. Whatever Claude needs from
+                  you appears here.
                 </>
               ) : (
                 'Sessions appear here as soon as someone starts one.'

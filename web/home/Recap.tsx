@@ -28,9 +28,21 @@ function RecapSince({ since }: { since: number }): ReactElement | null {
           title={name}
           subtitle={
             <span className="inline recap-counts">
-              {finished > 0 && <Badge tone="success" icon="check">{plural(finished, 'turn')} finished</Badge>}
-              {failed > 0 && <Badge tone="danger" icon="warning">{failed} failed</Badge>}
-              {blocked > 0 && <Badge tone="warning" icon="blocked">{blocked} blocked</Badge>}
+              {finished > 0 && (
+                <Badge tone="success" icon="check">
+                  {plural(finished, 'turn')} finished
+                </Badge>
+              )}
+              {failed > 0 && (
+                <Badge tone="danger" icon="warning">
+                  {failed} failed
+                </Badge>
+              )}
+              {blocked > 0 && (
+                <Badge tone="warning" icon="blocked">
+                  {blocked} blocked
+                </Badge>
+              )}
             </span>
           }
           onClick={() => navigate(`session/${sessionId}`)}

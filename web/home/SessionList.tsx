@@ -1,6 +1,18 @@
 import { memo, type ReactElement } from 'react';
 import type { Session } from '../../server/contract/sessions.ts';
-import { Ago, baseName, defuse, Empty, Icon, LineCounts, Literal, money, navigate, SearchField, Section } from '../kit/index.ts';
+import {
+  Ago,
+  baseName,
+  defuse,
+  Empty,
+  Icon,
+  LineCounts,
+  Literal,
+  money,
+  navigate,
+  SearchField,
+  Section,
+} from '../kit/index.ts';
 import { createStore, useStore } from '../kit/store.ts';
 import { StatusBadge } from '../session/StatusBadge.tsx';
 import { arrange } from './order.ts';
@@ -22,12 +34,19 @@ export function SessionList({ sessions, openSession }: Props): ReactElement {
   );
   return (
     <>
-      {(sessions.length > 1 || search) && <SearchField label="Search sessions" value={search} onChange={searched.set} />}
+      {(sessions.length > 1 || search) && (
+        <SearchField label="Search sessions" value={search} onChange={searched.set} />
+      )}
       {live.length > 0 && <Section title="Sessions">{live.map(row)}</Section>}
       {ended.length > 0 && (
         <Section>
           <div className="row">
-            <button type="button" className="row-main" aria-expanded={unfolded} onClick={() => endedShown.set(!unfolded)}>
+            <button
+              type="button"
+              className="row-main"
+              aria-expanded={unfolded}
+              onClick={() => endedShown.set(!unfolded)}
+            >
               <span className="grow">Ended</span>
               <span className="hint">{ended.length}</span>
               <Icon name={unfolded ? 'up' : 'down'} size={16} />
@@ -50,7 +69,12 @@ const SessionRow = memo(function SessionRow({ session, open }: { session: Sessio
   const activity = session.ended?.reason ?? session.activity;
   return (
     <div className="row">
-      <button type="button" className="row-main session-row" aria-current={open} onClick={() => navigate(`session/${id}`)}>
+      <button
+        type="button"
+        className="row-main session-row"
+        aria-current={open}
+        onClick={() => navigate(`session/${id}`)}
+      >
         <span className="session-line">
           <strong className="grow clip">{name}</strong>
           <StatusBadge session={session} />
@@ -58,11 +82,15 @@ const SessionRow = memo(function SessionRow({ session, open }: { session: Sessio
         {activity && <span className="small clip">{defuse(activity)}</span>}
         <span className="session-line session-place">
           <Icon name="folder" size={14} />
-          <span className="clip"><Literal text={baseName(cwd)} /></span>
+          <span className="clip">
+            <Literal text={baseName(cwd)} />
+          </span>
           {branch && (
             <>
               <Icon name="branch" size={14} />
-              <span className="clip session-branch"><Literal text={branch} /></span>
+              <span className="clip session-branch">
+                <Literal text={branch} />
+              </span>
             </>
           )}
           {(status === 'idle' || status === 'ended') && <Ago at={updatedAt} />}

@@ -18,7 +18,10 @@ export function Clamp({ more, children }: { more: string; children: ReactNode })
   const cut = tall && !open;
   return (
     <div className="clamp">
-      <div className={cut ? 'clamp-cut' : undefined} style={{ maxHeight: open ? undefined : cut ? HEIGHT : HEIGHT + SLACK }}>
+      <div
+        className={cut ? 'clamp-cut' : undefined}
+        style={{ maxHeight: open ? undefined : cut ? HEIGHT : HEIGHT + SLACK }}
+      >
         <div ref={content}>{children}</div>
       </div>
       {cut && (

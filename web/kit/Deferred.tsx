@@ -21,7 +21,12 @@ export class Deferred extends Component<Props, { failed: boolean }> {
     if (!this.state.failed) return <Suspense fallback={fallback ?? <Loading />}>{children}</Suspense>;
     return (
       fallback ?? (
-        <Empty icon="warning" tone="warning" title="This could not be shown" action={<Button onClick={() => location.reload()}>Reload</Button>}>
+        <Empty
+          icon="warning"
+          tone="warning"
+          title="This could not be shown"
+          action={<Button onClick={() => location.reload()}>Reload</Button>}
+        >
           The connection dropped, or aipager was updated. Your drafts are kept.
         </Empty>
       )

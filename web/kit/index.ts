@@ -1,6 +1,9 @@
+export { Ago } from './Ago.tsx';
 export { type Actionable, useAction } from './action.ts';
 export { Button, Buttons, IconButton, Spinner } from './Button.tsx';
+export { Clamp } from './Clamp.tsx';
 export { confirm } from './confirm.tsx';
+export { Deferred } from './Deferred.tsx';
 export { useDraft } from './draft.ts';
 export { CodeField, SearchField, Segmented, TextArea, TextField } from './Field.tsx';
 export { ago, baseName, clock, money, plural, shortPath } from './format.ts';
@@ -13,6 +16,3 @@ export { Body, Footer, Screen } from './Screen.tsx';
 export { Sheet } from './Sheet.tsx';
 export { Badge, Banner, Empty, LineCounts, Loaded, Loading } from './Status.tsx';
 export { toast } from './toast.tsx';
-export { Ago } from './Ago.tsx';
-export { Clamp } from './Clamp.tsx';
-export { Deferred } from './Deferred.tsx';

@@ -47,11 +47,23 @@ function renderOne(token: MarkedToken): ReactNode {
     case 'del':
       return <del>{render(token.tokens)}</del>;
     case 'codespan':
-      return <code><Literal text={token.text} /></code>;
+      return (
+        <code>
+          <Literal text={token.text} />
+        </code>
+      );
     case 'link':
-      return <Link href={token.href} label={token.text}>{render(token.tokens)}</Link>;
+      return (
+        <Link href={token.href} label={token.text}>
+          {render(token.tokens)}
+        </Link>
+      );
     case 'image':
-      return <Link href={token.href} label="">Image: {defuse(token.text)}</Link>;
+      return (
+        <Link href={token.href} label="">
+          Image: {defuse(token.text)}
+        </Link>
+      );
     case 'html':
       return token.block ? <p className="prewrap">{defuse(token.text.trimEnd())}</p> : defuse(token.text);
     case 'text':

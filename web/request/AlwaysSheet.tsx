@@ -50,7 +50,12 @@ export function AlwaysSheet({ card, onAllow, onClose }: Props): ReactElement {
           onChange={setScope}
           choices={[
             { value: 'session', title: 'This session', subtitle: `Only in ${card.sessionName}` },
-            { value: 'project', title: 'This project', subtitle: 'Saved in .claude/settings.local.json', whyNot: cannotSave },
+            {
+              value: 'project',
+              title: 'This project',
+              subtitle: 'Saved in .claude/settings.local.json',
+              whyNot: cannotSave,
+            },
           ]}
         />
       </Section>

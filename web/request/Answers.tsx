@@ -21,7 +21,10 @@ type Props = {
 export function Answers({ card, answers, incomplete, onAnswered }: Props): ReactElement {
   const wording = wordingOf(card);
   const buttons = useRef<HTMLFieldSetElement>(null);
-  const settled = useSettled(buttons, useLive((state) => state.approvals.map(({ id }) => id).join()));
+  const settled = useSettled(
+    buttons,
+    useLive((state) => state.approvals.map(({ id }) => id).join()),
+  );
   const [code, setCode] = useState('');
   const [sheet, setSheet] = useState<'note' | 'always' | null>(null);
   const unable = useWhyNot('view');
@@ -33,7 +36,8 @@ export function Answers({ card, answers, incomplete, onAnswered }: Props): React
     const { outcome } = await api('POST /api/approvals/:id', { params: { id: card.id }, body });
     haptic(outcome?.result === 'allowed' ? 'success' : 'warning');
     // The policy is asked again before an allow is released, and may have changed its mind.
-    if (body.decision === 'allow' && outcome?.result === 'denied') toast(outcome.note ?? 'It was denied after all.', { failed: true });
+    if (body.decision === 'allow' && outcome?.result === 'denied')
+      toast(outcome.note ?? 'It was denied after all.', { failed: true });
     if (outcome) receive({ type: 'approval_closed', id: card.id, outcome });
     onAnswered?.();
   }

@@ -13,8 +13,24 @@ export function NoteSheet({ card, onSend, onClose }: Props): ReactElement {
     setNote('');
   }
   return (
-    <Sheet title={title} onClose={onClose} footer={<Button kind="primary" onClick={send}>{deny}</Button>}>
-      <TextArea label="Note to Claude" placeholder="What should it do instead?" autoFocus rows={3} maxLength={10_000} value={note} onChange={setNote} />
+    <Sheet
+      title={title}
+      onClose={onClose}
+      footer={
+        <Button kind="primary" onClick={send}>
+          {deny}
+        </Button>
+      }
+    >
+      <TextArea
+        label="Note to Claude"
+        placeholder="What should it do instead?"
+        autoFocus
+        rows={3}
+        maxLength={10_000}
+        value={note}
+        onChange={setNote}
+      />
     </Sheet>
   );
 }

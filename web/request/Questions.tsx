@@ -19,7 +19,12 @@ export function Questions({ card, questions }: { card: Card; questions: Question
   return (
     <>
       {questions.map((question, at) => (
-        <OneQuestion key={at} question={question} reply={replies[at] ?? NO_REPLY} onChange={(reply) => setReplies({ ...replies, [at]: reply })} />
+        <OneQuestion
+          key={at}
+          question={question}
+          reply={replies[at] ?? NO_REPLY}
+          onChange={(reply) => setReplies({ ...replies, [at]: reply })}
+        />
       ))}
       <Answers
         card={card}
@@ -53,11 +58,18 @@ function OneQuestion({ question: { question, multiSelect, options }, reply, onCh
               key={value}
               {...row}
               checked={chosen.includes(value)}
-              onChange={(on) => onChange({ words, chosen: on ? [...chosen, value] : chosen.filter((other) => other !== value) })}
+              onChange={(on) =>
+                onChange({ words, chosen: on ? [...chosen, value] : chosen.filter((other) => other !== value) })
+              }
             />
           ))
         ) : (
-          <Choices label="Options" choices={rows} value={chosen[0]} onChange={(label) => onChange({ chosen: [label], words: '' })} />
+          <Choices
+            label="Options"
+            choices={rows}
+            value={chosen[0]}
+            onChange={(label) => onChange({ chosen: [label], words: '' })}
+          />
         )}
       </div>
       <TextArea

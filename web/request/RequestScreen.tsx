@@ -20,7 +20,9 @@ export default function RequestScreen(): ReactElement {
             {card.outcome && (
               <Buttons>
                 <Button onClick={goBack}>Done</Button>
-                <Button onClick={() => navigate(`session/${card.sessionId}`, { replace: true })}>Open the session</Button>
+                <Button onClick={() => navigate(`session/${card.sessionId}`, { replace: true })}>
+                  Open the session
+                </Button>
               </Buttons>
             )}
           </>

@@ -59,7 +59,8 @@ export function SubjectView({ card: { subject, decision, input, sessionId } }: {
         <div className="request-subject">
           <Code text={subject.folder} />
           <p className="small">
-            Claude Code will load this folder’s settings, hooks and MCP servers, and those can run programs. Trust it only if you know where it came from.
+            Claude Code will load this folder’s settings, hooks and MCP servers, and those can run programs. Trust it
+            only if you know where it came from.
           </p>
         </div>
       );

@@ -33,7 +33,11 @@ export function ModelSheet({ current, note, onChoose, onClose }: Props): ReactEl
     <Sheet
       title="Model"
       onClose={onClose}
-      footer={<Button kind="primary" whyNot={!model && 'Choose a model first.'} onClick={choose}>Use this model</Button>}
+      footer={
+        <Button kind="primary" whyNot={!model && 'Choose a model first.'} onClick={choose}>
+          Use this model
+        </Button>
+      }
     >
       <Section footer={note}>
         <Choices
@@ -46,7 +50,14 @@ export function ModelSheet({ current, note, onChoose, onClose }: Props): ReactEl
           }}
         />
       </Section>
-      <TextField label="Another model" hideLabel placeholder="Or a model’s full name" mono value={other} onChange={setOther} />
+      <TextField
+        label="Another model"
+        hideLabel
+        placeholder="Or a model’s full name"
+        mono
+        value={other}
+        onChange={setOther}
+      />
     </Sheet>
   );
 }

@@ -42,20 +42,61 @@ export function SessionMenu({ session, onClose }: Props): ReactElement {
     <Sheet title={session.name} onClose={onClose}>
       <Facts session={session} />
       <Section>
-        <Row icon="spark" title="Model" value={session.model ?? 'Default'} whyNot={cannotManage} onClick={() => setInner('model')} />
-        <Row icon="shield" title="Autonomy" value={autonomyLabel(session)} whyNot={cannotManage} onClick={() => setInner('autonomy')} />
+        <Row
+          icon="spark"
+          title="Model"
+          value={session.model ?? 'Default'}
+          whyNot={cannotManage}
+          onClick={() => setInner('model')}
+        />
+        <Row
+          icon="shield"
+          title="Autonomy"
+          value={autonomyLabel(session)}
+          whyNot={cannotManage}
+          onClick={() => setInner('autonomy')}
+        />
         <Row icon="edit" title="Rename" whyNot={cannotManage} onClick={() => setInner('rename')} />
       </Section>
       <Section>
         {!ended && (
           <>
-            <Row acts icon="stop" title="Stop this turn" whyNot={cannotMessage ?? (!isBusy(session) && 'Claude is not working on anything.')} onClick={thenClose(stopTurn)} />
-            <Row acts icon="compact" title="Compact the conversation" whyNot={cannotMessage} onClick={thenClose(({ id }) => api('POST /api/sessions/:id/commands', { params: { id }, body: { command: '/compact' } }))} />
+            <Row
+              acts
+              icon="stop"
+              title="Stop this turn"
+              whyNot={cannotMessage ?? (!isBusy(session) && 'Claude is not working on anything.')}
+              onClick={thenClose(stopTurn)}
+            />
+            <Row
+              acts
+              icon="compact"
+              title="Compact the conversation"
+              whyNot={cannotMessage}
+              onClick={thenClose(({ id }) =>
+                api('POST /api/sessions/:id/commands', { params: { id }, body: { command: '/compact' } }),
+              )}
+            />
           </>
         )}
-        <Row acts icon={ended ? 'play' : 'restart'} title={ended ? 'Resume' : 'Restart'} whyNot={cannotManage} onClick={thenClose(restart)} />
-        {!ended && <Row acts icon="power" tone="danger" title="End session" whyNot={cannotManage} onClick={thenClose(end)} />}
-        <Row acts icon="estop" tone="danger" title="E-stop all sessions" whyNot={cannotEstop} onClick={thenClose(openEstop)} />
+        <Row
+          acts
+          icon={ended ? 'play' : 'restart'}
+          title={ended ? 'Resume' : 'Restart'}
+          whyNot={cannotManage}
+          onClick={thenClose(restart)}
+        />
+        {!ended && (
+          <Row acts icon="power" tone="danger" title="End session" whyNot={cannotManage} onClick={thenClose(end)} />
+        )}
+        <Row
+          acts
+          icon="estop"
+          tone="danger"
+          title="E-stop all sessions"
+          whyNot={cannotEstop}
+          onClick={thenClose(openEstop)}
+        />
       </Section>
     </Sheet>
   );
@@ -74,10 +115,22 @@ function Facts({ session }: { session: Session }): ReactElement {
     <div className="sheet-text hint small session-facts">
       <p>
         <Literal text={shortPath(cwd, me.home)} />
-        {branch && <> on <Literal text={branch} /></>}
+        {branch && (
+          <>
+            {' '}
+            on <Literal text={branch} />
+          </>
+        )}
       </p>
       <p>{facts.filter(Boolean).join(' · ')}</p>
-      {[sandbox.detail, ...sandbox.warnings].map((text) => text && <p key={text} className="tone-warning">{text}</p>)}
+      {[sandbox.detail, ...sandbox.warnings].map(
+        (text) =>
+          text && (
+            <p key={text} className="tone-warning">
+              {text}
+            </p>
+          ),
+      )}
     </div>
   );
 }
@@ -89,7 +142,15 @@ function RenameSheet({ session, onClose }: Props): ReactElement {
     onClick: () => change(session, { name }).then(onClose),
   });
   return (
-    <Sheet title="Rename" onClose={onClose} footer={<Button kind="primary" onClick={save.run}>Save</Button>}>
+    <Sheet
+      title="Rename"
+      onClose={onClose}
+      footer={
+        <Button kind="primary" onClick={save.run}>
+          Save
+        </Button>
+      }
+    >
       <TextField label="Name" autoFocus maxLength={64} value={name} onChange={setName} onEnter={save.run} />
     </Sheet>
   );

@@ -11,12 +11,27 @@ export function SessionNotices({ session }: { session: Session }): ReactElement 
   return (
     <>
       {unknownDialog && (
-        <Banner tone="warning" icon="terminal" action={<Button small onClick={() => navigate(`session/${id}/terminal`, { replace: true })}>Look</Button>}>
+        <Banner
+          tone="warning"
+          icon="terminal"
+          action={
+            <Button small onClick={() => navigate(`session/${id}/terminal`, { replace: true })}>
+              Look
+            </Button>
+          }
+        >
           Claude Code is showing a dialog in its terminal.
         </Banner>
       )}
       {stale && (
-        <Banner icon="restart" action={<Button small whyNot={whyNot} onClick={() => restart(session)}>Restart</Button>}>
+        <Banner
+          icon="restart"
+          action={
+            <Button small whyNot={whyNot} onClick={() => restart(session)}>
+              Restart
+            </Button>
+          }
+        >
           {stale}
         </Banner>
       )}

@@ -1,7 +1,20 @@
 import { lazy, type ReactElement, useState } from 'react';
 import type { Session } from '../../server/contract/sessions.ts';
 import { useLive, useWatch } from '../api/live.ts';
-import { baseName, Button, Deferred, defuse, Empty, IconButton, LineCounts, money, navigate, Screen, Segmented, useRoute } from '../kit/index.ts';
+import {
+  Button,
+  baseName,
+  Deferred,
+  defuse,
+  Empty,
+  IconButton,
+  LineCounts,
+  money,
+  navigate,
+  Screen,
+  Segmented,
+  useRoute,
+} from '../kit/index.ts';
 import { TimelineTab } from '../timeline/TimelineTab.tsx';
 import { SessionMenu } from './SessionMenu.tsx';
 import { StatusBadge } from './StatusBadge.tsx';
@@ -16,7 +29,12 @@ export default function SessionScreen(): ReactElement {
   if (session) return <OpenSession session={session} tab={tab === 'changes' || tab === 'terminal' ? tab : ''} />;
   return (
     <Screen title="Session">
-      <Empty icon="search" tone="neutral" title="No such session" action={<Button onClick={() => navigate('', { replace: true })}>Go to Home</Button>}>
+      <Empty
+        icon="search"
+        tone="neutral"
+        title="No such session"
+        action={<Button onClick={() => navigate('', { replace: true })}>Go to Home</Button>}
+      >
         Its history has been deleted, or it is in a folder that your role may not see.
       </Empty>
     </Screen>

@@ -26,7 +26,10 @@ const RULE = /^[\s\u2500-\u259f]{20,}$/;
 
 /** The screen's lines without their padding, and with each run of empty ones as one. */
 function linesOf(text: string): string[] {
-  const lines = text.replaceAll('\u00a0', ' ').split('\n').map((line) => line.trimEnd());
+  const lines = text
+    .replaceAll('\u00a0', ' ')
+    .split('\n')
+    .map((line) => line.trimEnd());
   return lines.filter((line, at) => line || lines[at - 1]);
 }
 
@@ -85,7 +88,12 @@ function LiveTerminal({ id }: { id: string }): ReactElement {
         {mayType ? (
           <div className="terminal-keys">
             {KEYS.map(({ key, face, name }) => (
-              <Button key={key} kind={key === 'enter' ? 'primary' : 'tinted'} whyNot={whyNot} onClick={() => press(key)}>
+              <Button
+                key={key}
+                kind={key === 'enter' ? 'primary' : 'tinted'}
+                whyNot={whyNot}
+                onClick={() => press(key)}
+              >
                 <span aria-hidden={Boolean(name)}>{face}</span>
                 {name && <span className="unseen">{name}</span>}
               </Button>

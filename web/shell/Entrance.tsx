@@ -35,7 +35,12 @@ export function Entrance(): ReactElement {
   }
   if (connection === 'connecting') return <Loading />;
   return (
-    <Empty icon="offline" tone="warning" title="Your machine cannot be reached" action={<Button onClick={reconnect}>Try now</Button>}>
+    <Empty
+      icon="offline"
+      tone="warning"
+      title="Your machine cannot be reached"
+      action={<Button onClick={reconnect}>Try now</Button>}
+    >
       The app keeps trying. If this lasts, check that the machine is awake and that aipager is running.
     </Empty>
   );

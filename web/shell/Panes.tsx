@@ -3,8 +3,8 @@ import type { Card } from '../../server/contract/approvals.ts';
 import { useLive } from '../api/live.ts';
 import { Home } from '../home/Home.tsx';
 import { Deferred, Empty, Icon, navigate, plural, useRoute } from '../kit/index.ts';
-import { SCREENS } from './screens.ts';
 import { Strips } from './Strips.tsx';
+import { SCREENS } from './screens.ts';
 
 const desktop = matchMedia('(min-width: 900px)');
 

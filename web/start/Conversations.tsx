@@ -46,7 +46,9 @@ export function ConversationRow(props: { conversation: Conversation; onClick: ()
       title={<span className="conversation-title">{defuse(title)}</span>}
       subtitle={
         <span className="facts">
-          <span className="clip"><Literal text={shortPath(cwd, home)} /></span>
+          <span className="clip">
+            <Literal text={shortPath(cwd, home)} />
+          </span>
           <Ago at={updatedAt} />
         </span>
       }

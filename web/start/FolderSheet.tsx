@@ -38,14 +38,27 @@ export function FolderSheet({ onChoose, onClose }: Props): ReactElement {
         )
       }
     >
-      <TextField label="Path" hideLabel mono enterKeyHint="go" value={typed ?? shortPath(data?.path ?? '', home)} onChange={setTyped} onEnter={() => typed && open(typed)} />
+      <TextField
+        label="Path"
+        hideLabel
+        mono
+        enterKeyHint="go"
+        value={typed ?? shortPath(data?.path ?? '', home)}
+        onChange={setTyped}
+        onEnter={() => typed && open(typed)}
+      />
       {error && <Banner tone="warning">{error}</Banner>}
       <div className="folders">
         {data ? (
           <Section footer={data.folders.length === 0 && 'There are no folders in here.'}>
             {parent && <Row acts icon="up" title="Up one level" onClick={() => open(parent)} />}
             {data.folders.map((folder) => (
-              <Row key={folder.path} icon="folder" title={<Literal text={folder.name} />} onClick={() => open(folder.path)} />
+              <Row
+                key={folder.path}
+                icon="folder"
+                title={<Literal text={folder.name} />}
+                onClick={() => open(folder.path)}
+              />
             ))}
           </Section>
         ) : (

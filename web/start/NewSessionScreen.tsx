@@ -4,7 +4,20 @@ import type { Conversation } from '../../server/contract/sessions.ts';
 import { api } from '../api/client.ts';
 import { receive, useLive, useMe, useWhyNot } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
-import { Banner, Button, Loaded, navigate, Row, Screen, Section, Segmented, TextArea, TextField, useBack, useDraft } from '../kit/index.ts';
+import {
+  Banner,
+  Button,
+  Loaded,
+  navigate,
+  Row,
+  Screen,
+  Section,
+  Segmented,
+  TextArea,
+  TextField,
+  useBack,
+  useDraft,
+} from '../kit/index.ts';
 import { type Autonomy, AutonomySheet, autonomyLabel } from '../session/AutonomySheet.tsx';
 import { ModelSheet, modelLabel } from '../session/ModelSheet.tsx';
 import { haptic } from '../telegram/telegram.ts';
@@ -30,7 +43,12 @@ export default function NewSessionScreen(): ReactElement {
   const conversation = tab === 'resume' ? chosen : null;
   const choosing = tab === 'resume' && !chosen;
   const cwd = conversation?.cwd ?? form.cwd ?? offered.data?.projects[0]?.path;
-  const suggestedName = cwd ? freeName(cwd, sessions.map(({ name }) => name)) : '';
+  const suggestedName = cwd
+    ? freeName(
+        cwd,
+        sessions.map(({ name }) => name),
+      )
+    : '';
   const autonomy = { level: form.level ?? defaults.level, autoAllow: form.autoAllow ?? defaults.autoAllow };
   useBack(() => setChosen(null), conversation !== null);
 
@@ -97,21 +115,45 @@ export default function NewSessionScreen(): ReactElement {
                   <ConversationRow conversation={conversation} onClick={() => setChosen(null)} />
                 </Section>
               ) : (
-                <Projects projects={projects} canBrowse={canBrowse} value={cwd} onChange={(path) => edit({ cwd: path })} />
+                <Projects
+                  projects={projects}
+                  canBrowse={canBrowse}
+                  value={cwd}
+                  onChange={(path) => edit({ cwd: path })}
+                />
               )}
               <Section padded>
-                <TextArea label="First message" placeholder="What should Claude do? Optional." rows={3} value={form.prompt} onChange={(prompt) => edit({ prompt })} />
-                <TextField label="Name" placeholder={suggestedName} maxLength={64} value={form.name} onChange={(name) => edit({ name })} />
+                <TextArea
+                  label="First message"
+                  placeholder="What should Claude do? Optional."
+                  rows={3}
+                  value={form.prompt}
+                  onChange={(prompt) => edit({ prompt })}
+                />
+                <TextField
+                  label="Name"
+                  placeholder={suggestedName}
+                  maxLength={64}
+                  value={form.name}
+                  onChange={(name) => edit({ name })}
+                />
               </Section>
               <Section>
                 <Row icon="spark" title="Model" value={modelLabel(form.model)} onClick={() => setSheet('model')} />
-                <Row icon="shield" title="Autonomy" value={autonomyLabel(autonomy)} onClick={() => setSheet('autonomy')} />
+                <Row
+                  icon="shield"
+                  title="Autonomy"
+                  value={autonomyLabel(autonomy)}
+                  onClick={() => setSheet('autonomy')}
+                />
               </Section>
             </>
           )}
         </Loaded>
       )}
-      {sheet === 'model' && <ModelSheet current={form.model} onChoose={(model) => edit({ model })} onClose={() => setSheet(null)} />}
+      {sheet === 'model' && (
+        <ModelSheet current={form.model} onChoose={(model) => edit({ model })} onClose={() => setSheet(null)} />
+      )}
       {sheet === 'autonomy' && <AutonomySheet value={autonomy} onChange={edit} onClose={() => setSheet(null)} />}
     </Screen>
   );

@@ -39,7 +39,10 @@ export function Projects({ projects, canBrowse, value, onChange }: Props): React
         {hidden > 0 && <Row acts icon="down" title={`Show ${hidden} more`} onClick={() => setAll(true)} />}
         {canBrowse && <Row acts icon="folder" title="Choose a folder…" onClick={() => setBrowsing(true)} />}
         {!canBrowse && shown.length === 0 && (
-          <Row title="No project is open to you" subtitle="Ask the owner to list one under “projects” in config.yaml." />
+          <Row
+            title="No project is open to you"
+            subtitle="Ask the owner to list one under “projects” in config.yaml."
+          />
         )}
       </Section>
       {browsing && <FolderSheet onChoose={onChange} onClose={() => setBrowsing(false)} />}

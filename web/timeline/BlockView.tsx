@@ -32,7 +32,11 @@ export function BlockView({ block, cwd, onUnfold }: Props): ReactElement | null 
           </Banner>
         );
       }
-      return <p className="timeline-note">{block.outcome === 'done' ? 'Finished' : 'Stopped'} · {clock(block.at)}</p>;
+      return (
+        <p className="timeline-note">
+          {block.outcome === 'done' ? 'Finished' : 'Stopped'} · {clock(block.at)}
+        </p>
+      );
     case 'notice':
       return (
         <>
@@ -71,7 +75,9 @@ const Message = memo(function Message({ event }: { event: EventOf<'message'> }):
   return (
     <div className="bubble message">
       <Clamp more="Show all">
-        <p className={command ? 'prewrap mono' : 'prewrap'} dir="auto">{defuse(text)}</p>
+        <p className={command ? 'prewrap mono' : 'prewrap'} dir="auto">
+          {defuse(text)}
+        </p>
       </Clamp>
       {attachments.map((name, index) => (
         <p key={index} className="message-file small">

@@ -48,7 +48,8 @@ export function CallView({ call: { event, calls }, cwd, onUnfold }: Props): Reac
   const { label, tone, icon } = STATES[state];
   const [open, setOpen] = useState(false);
   const { home } = useMe();
-  const line = tool !== 'Bash' && summary.startsWith(`${cwd}/`) ? summary.slice(cwd.length + 1) : shortPath(summary, home);
+  const line =
+    tool !== 'Bash' && summary.startsWith(`${cwd}/`) ? summary.slice(cwd.length + 1) : shortPath(summary, home);
   const nested = open ? calls : calls.filter(deservesNotice);
   return (
     <div className="call">
@@ -108,10 +109,18 @@ function Details({ event }: { event: Tool }): ReactElement {
       {state !== 'denied' && <p className="small">{defuse(verdictOf(event))}</p>}
       {decision.rule && (
         <p className="hint small">
-          Rule <code><Literal text={decision.rule.text} /></code> from <Literal text={decision.rule.source} />
+          Rule{' '}
+          <code>
+            <Literal text={decision.rule.text} />
+          </code>{' '}
+          from <Literal text={decision.rule.source} />
         </p>
       )}
-      {receipt && <p className="hint small">Receipt <code>{receipt}</code></p>}
+      {receipt && (
+        <p className="hint small">
+          Receipt <code>{receipt}</code>
+        </p>
+      )}
     </div>
   );
 }

@@ -1,11 +1,11 @@
 import { type ReactElement, useLayoutEffect, useRef } from 'react';
 import type { Session } from '../../server/contract/sessions.ts';
-import { stopTurn } from '../session/life.ts';
 import { useLive, useWhyNot } from '../api/live.ts';
 import { Composer } from '../composer/Composer.tsx';
 import { Queue } from '../composer/Queue.tsx';
 import { Button, defuse, Empty, Footer, IconButton, Loaded, Spinner } from '../kit/index.ts';
 import { RequestList } from '../request/RequestList.tsx';
+import { stopTurn } from '../session/life.ts';
 import { Ended, SessionNotices } from '../session/SessionNotices.tsx';
 import { BlockView } from './BlockView.tsx';
 import { blocksOf } from './events.ts';
@@ -57,9 +57,13 @@ export function TimelineTab({ session }: { session: Session }): ReactElement {
           {data && (status === 'working' || status === 'starting') && (
             <div className="timeline-activity hint small">
               <Spinner />
-              <span className="grow clip">{status === 'starting' ? 'Starting Claude Code…' : defuse(activity ?? 'Working…')}</span>
+              <span className="grow clip">
+                {status === 'starting' ? 'Starting Claude Code…' : defuse(activity ?? 'Working…')}
+              </span>
               {status === 'working' && (
-                <Button small icon="stop" whyNot={cannotStop} onClick={() => stopTurn(session)}>Stop</Button>
+                <Button small icon="stop" whyNot={cannotStop} onClick={() => stopTurn(session)}>
+                  Stop
+                </Button>
               )}
             </div>
           )}

@@ -19,7 +19,9 @@ export function merge(known: TimelineEvent[], incoming: TimelineEvent[]): Timeli
 
 /** The messages that Claude has not got, which stand by the composer instead of in the timeline. */
 export function unsentOf(events: TimelineEvent[]): EventOf<'message'>[] {
-  return events.filter((event) => event.type === 'message').filter(({ state }) => state !== 'delivered' && state !== 'removed');
+  return events
+    .filter((event) => event.type === 'message')
+    .filter(({ state }) => state !== 'delivered' && state !== 'removed');
 }
 
 export function blocksOf(events: TimelineEvent[]): Block[] {

@@ -30,7 +30,9 @@ export function useTimeline(id: string): Timeline {
   const reload = useCallback(async (): Promise<void> => {
     // What is held may be out of date, and only frames that arrive from here on can be newer than the page.
     const arrived: TimelineEvent[] = [];
-    const stop = onFrame((frame) => frame.type === 'event' && frame.event.sessionId === id && arrived.push(frame.event));
+    const stop = onFrame(
+      (frame) => frame.type === 'event' && frame.event.sessionId === id && arrived.push(frame.event),
+    );
     try {
       const page = await api('GET /api/sessions/:id/events', { params: { id } });
       setHeld({ events: merge(arrived, [...page.events, ...page.unsent]), from: startOf(page), error: null });
