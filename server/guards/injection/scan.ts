@@ -7,7 +7,7 @@ const HIDDEN = [
   // Direction overrides reorder code on screen. Right-to-left prose needs only marks and isolates.
   /[\u202D\u202E]/,
   // Data in zero-width characters or variation selectors. Emoji and joined scripts use one or two at a time.
-  /[\u200B-\u200D\u2060-\u2064\uFEFF]{8}|[\p{Variation_Selector}]{4}/u,
+  /[\u200B-\u200D\u2060-\u2064\uFEFF]{8}|\p{Variation_Selector}{3}(?!\uFE0F)\p{Variation_Selector}/u,
 ];
 
 const EXCERPT = 80;

@@ -98,16 +98,13 @@ export function findFamilies(text: string, found: Span[]): void {
 
 export function findBotTokens(text: string, found: Span[]): void {
   for (const { 0: token, index } of text.matchAll(BOT_TOKEN)) {
-    if (/[A-Z]/.test(token.slice(-10)) || /:AA/.test(token) || /:[\w-]*[a-z][A-Z]/.test(token)) {
-      found.push({ start: index, end: index + token.length });
-    }
+    // In one case only, it is a port or a number before a name.
+    if (/[a-z]/.test(token) && /[A-Z]/.test(token)) found.push({ start: index, end: index + token.length });
   }
 }
 
-/** False for what documentation puts in a credential's place, such as a row of x or "your_token_here". */
+/** False for what documentation puts in a credential's place: a row of x, or words such as "your_token_here". */
 function isFilledIn(token: string): boolean {
-  const end = token.slice(-16);
-  return !/^(.)\1*$/.test(end.slice(-8))
-    ? !/^[a-z_./-]*$/.test(token.slice(-24))
-    : /\d.*[a-z].*[A-Z]/.test(token.slice(8, 72));
+  const end = token.slice(-24);
+  return !/^[a-z_./-]*$/.test(end) && !/(.)\1{11}$/.test(end);
 }

@@ -2,7 +2,8 @@ import { isPath } from './randomness.ts';
 import type { Span } from './span.ts';
 
 const HEADER = /-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----|Private-Lines: \d{1,3}/g;
-/** A piece of a key's body, the footer, or the escape between two lines of a key inside JSON. */
+const FOOTER = '-----END ';
+/** The escape between two lines of a key inside JSON, the footer, or a run of base64 without a diff's sign. */
 const PIECE = /\\[nr]|-----END |[A-Za-z0-9/][A-Za-z0-9+/]*={0,2}/g;
 /** What may lie between two lines of the body: line numbers, a diff's signs, an encrypted key's header fields. */
 const GAP = 120;
@@ -12,31 +13,41 @@ const LINE = 32;
 export function findPrivateKeys(text: string, found: Span[]): void {
   let reached = 0;
   for (const { 0: header, index } of text.matchAll(HEADER)) {
-    reached = readBody(text, Math.max(reached, index + header.length), index + header.length, found);
+    const start = index + header.length;
+    if (start + GAP > reached) reached = readBody(text, start, found);
   }
 }
 
-function readBody(text: string, from: number, headerEnd: number, found: Span[]): number {
-  let lastEnd = Math.max(headerEnd, found.at(-1)?.end === from ? from : 0);
+/** Whether the text ends inside a key, so that a filter of lines must wait for more. */
+export function endsInsideKey(text: string): boolean {
+  const last = [...text.matchAll(HEADER)].at(-1);
+  return (
+    last !== undefined &&
+    !text.includes(FOOTER, last.index) &&
+    readBody(text, last.index + last[0].length, []) + GAP > text.length
+  );
+}
+
+/** Returns where the last full line of the body ends. */
+function readBody(text: string, from: number, found: Span[]): number {
+  let reached = from;
   let short: Span[] = [];
   PIECE.lastIndex = from;
-  for (let match = PIECE.exec(text); match; match = PIECE.exec(text)) {
-    const { 0: piece, index: start } = match;
-    const end = start + piece.length;
-    if (start - lastEnd > GAP) return start;
-    if (piece === '-----END ') {
-      // The body's last line may be short. Among several short pieces, the others are line numbers or words.
-      if (lastEnd > headerEnd) found.push(...short.filter((span) => isLastLine(text.slice(span.start, span.end))));
-      return end;
-    }
+  for (let match = PIECE.exec(text); match && match.index - reached <= GAP; match = PIECE.exec(text)) {
+    const piece = match[0];
+    const span = { start: match.index, end: match.index + piece.length };
+    if (piece === FOOTER) break;
     if (piece.length >= LINE && !isPath(piece)) {
-      found.push({ start, end });
-      lastEnd = end;
+      found.push(span);
+      reached = span.end;
       short = [];
-    } else if (!piece.startsWith('\\')) short.push({ start, end });
+    } else if (isLastLine(piece)) short.push(span);
   }
-  return text.length;
+  if (reached > from && text.slice(reached, reached + GAP + FOOTER.length).includes(FOOTER)) found.push(...short);
+  return reached;
 }
 
-const isLastLine = (piece: string): boolean =>
-  piece.endsWith('=') || (piece.length >= 4 && /[A-Z]/.test(piece) && !isPath(piece));
+/** The body's last line may be short. A line number or a command is not taken for it. */
+function isLastLine(piece: string): boolean {
+  return piece.endsWith('=') || (piece.length >= 4 && /[A-Z]/.test(piece) && !isPath(piece));
+}

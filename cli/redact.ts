@@ -1,0 +1,15 @@
+import { pipeline } from 'node:stream/promises';
+import { findPaths } from '../server/config/paths.ts';
+import { openSettings } from '../server/config/settings.ts';
+import { redactStream } from '../server/guards/leaks/stream.ts';
+import { createRedactor } from '../server/guards/redactor.ts';
+
+/** `aipager policy redact`. Latin-1 maps each byte to itself, so all but the secrets comes out byte for byte. */
+export async function redactInput(): Promise<void> {
+  const paths = findPaths();
+  const { redact } = createRedactor({ paths, settings: openSettings(paths) });
+  await pipeline(
+    redactStream(process.stdin.setEncoding('latin1'), redact),
+    process.stdout.setDefaultEncoding('latin1'),
+  );
+}

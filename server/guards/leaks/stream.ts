@@ -1,0 +1,29 @@
+import { Refusal } from '../../contract/errors.ts';
+import { endsInsideKey } from './private-keys.ts';
+
+export const LONGEST_LINE = 64 * 1024 * 1024;
+/** No key is longer. Past this, what only looks like one is let go. */
+const LONGEST_KEY = 64 * 1024;
+
+/** Redacts text that comes in pieces. It passes whole lines on as they arrive, and a private key once it is whole. */
+export async function* redactStream(
+  pieces: AsyncIterable<string> | Iterable<string>,
+  redact: (text: string) => string,
+): AsyncGenerator<string> {
+  let lines = '';
+  let partial = '';
+  for await (const piece of pieces) {
+    const end = piece.lastIndexOf('\n') + 1;
+    if (end > 0) {
+      lines += partial + piece.slice(0, end);
+      partial = '';
+    }
+    partial += piece.slice(end);
+    if (partial.length > LONGEST_LINE)
+      throw new Refusal('too_large', 'A line is longer than 64 MB. Split the input into lines.');
+    if (end === 0 || (lines.length < LONGEST_LINE && endsInsideKey(lines.slice(-LONGEST_KEY)))) continue;
+    yield redact(lines);
+    lines = '';
+  }
+  yield redact(lines + partial);
+}

@@ -1,0 +1,86 @@
+import { type ReactElement, useEffect, useState } from 'react';
+import type { EstopState } from '../../server/contract/live.ts';
+import { api } from '../api/client.ts';
+import { receive, useCan, useLive, useWhyNot } from '../api/live.ts';
+import { Banner, Button, clock, defuse, Sheet, toast } from '../kit/index.ts';
+import { CodeSheet } from './CodeSheet.tsx';
+
+type Props = { onClose: () => void };
+
+/** Engages the e-stop, or resumes. It closes when the state changes, so a tap meant for one never does the other. */
+export default function Estop({ onClose }: Props): ReactElement {
+  const estop = useLive((state) => state.estop);
+  const [wasEngaged] = useState(estop.engaged);
+  useEffect(() => {
+    if (estop.engaged !== wasEngaged) onClose();
+  }, [estop.engaged, wasEngaged, onClose]);
+  return wasEngaged ? <Resume estop={estop} onClose={onClose} /> : <Engage estop={estop} onClose={onClose} />;
+}
+
+function Engage({ estop, onClose }: Props & { estop: EstopState }): ReactElement {
+  // A dropped socket does not disable it: the request may still get through.
+  const whyNot = useCan('estop') ? null : 'Your role may not engage the e-stop.';
+  async function engage(): Promise<void> {
+    receive({ type: 'estop', estop: await api('POST /api/estop') });
+    toast('Everything is stopped');
+  }
+  return (
+    <Sheet
+      title="Emergency stop"
+      onClose={onClose}
+      footer={
+        <Button kind="danger" icon="estop" whyNot={whyNot} onClick={engage}>
+          Stop everything
+        </Button>
+      }
+    >
+      <p>
+        Ends every running command in every session, also those in the background. Pending requests are denied and
+        queued messages wait.
+      </p>
+      <p className="hint">
+        Conversations are kept. An owner or admin can resume{estop.resumeNeedsCode && ', with a one-time code'}.
+      </p>
+    </Sheet>
+  );
+}
+
+function Resume({ estop: { by, at, problem, resumeNeedsCode }, onClose }: Props & { estop: EstopState }): ReactElement {
+  const whyNot = useWhyNot('resume', 'resume after an e-stop');
+  async function resume(code?: string): Promise<void> {
+    receive({ type: 'estop', estop: await api('POST /api/estop/resume', { body: { code } }) });
+    toast('Resumed');
+  }
+  const title = 'Resume work';
+  const about = (
+    <>
+      {problem && <Banner tone="warning">{problem}</Banner>}
+      {by && at && (
+        <p>
+          {defuse(by)} stopped everything at {clock(at)}.
+        </p>
+      )}
+      <p className="hint">{whyNot ?? 'Queued messages go out again. Stopped commands are not restarted.'}</p>
+    </>
+  );
+  if (resumeNeedsCode) {
+    return (
+      <CodeSheet title={title} action="Resume" whyNot={whyNot} onCode={resume} onClose={onClose}>
+        {about}
+      </CodeSheet>
+    );
+  }
+  return (
+    <Sheet
+      title={title}
+      onClose={onClose}
+      footer={
+        <Button kind="primary" whyNot={whyNot} onClick={() => resume()}>
+          Resume
+        </Button>
+      }
+    >
+      {about}
+    </Sheet>
+  );
+}
