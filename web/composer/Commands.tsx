@@ -2,9 +2,9 @@ import type { ReactElement } from 'react';
 import type { SlashCommand } from '../../server/contract/sessions.ts';
 import { defuse, Row } from '../kit/index.ts';
 
-/** The command's name in text such as `/compact keep the plan`; null if the text does not look like one. */
+/** The command's name, with its slash, in text such as `/compact keep the plan`; null if the text does not look like one. */
 export function commandNameIn(text: string): string | null {
-  return /^\/([^\s/]*)(?:\s|$)/.exec(text)?.[1] ?? null;
+  return /^(\/[^\s/]*)(?:\s|$)/.exec(text)?.[1] ?? null;
 }
 
 type Props = { text: string; commands: SlashCommand[]; onChoose: (text: string) => void };
@@ -22,13 +22,7 @@ export function Commands({ text, commands, onChoose }: Props): ReactElement | nu
   return (
     <section className="card composer-commands" aria-label="Slash commands">
       {matching.map(({ name, description }) => (
-        <Row
-          key={name}
-          acts
-          title={`/${defuse(name)}`}
-          subtitle={defuse(description)}
-          onClick={() => onChoose(`/${name} `)}
-        />
+        <Row key={name} acts title={defuse(name)} subtitle={defuse(description)} onClick={() => onChoose(`${name} `)} />
       ))}
     </section>
   );

@@ -1,8 +1,10 @@
-import type { ReactElement } from 'react';
+import { lazy, type ReactElement } from 'react';
 import { reconnect, useLive } from '../api/live.ts';
-import { Button, Empty, type IconName, Loading } from '../kit/index.ts';
+import { Button, Deferred, Empty, type IconName, Loading } from '../kit/index.ts';
 import { launch } from '../telegram/launch.ts';
 import { closeApp } from '../telegram/telegram.ts';
+
+const PairDevice = lazy(() => import('../people/PairDevice.tsx'));
 
 const REOPEN = launch.inTelegram
   ? 'Close the app and open it again from your bot.'
@@ -25,6 +27,13 @@ const REFUSALS: Record<string, Explanation> = {
 export function Entrance(): ReactElement {
   const refusal = useLive((state) => state.refusal);
   const connection = useLive((state) => state.connection);
+  if (refusal === 'device_unpaired') {
+    return (
+      <Deferred>
+        <PairDevice />
+      </Deferred>
+    );
+  }
   if (refusal !== null) {
     const { icon, title, text } = REFUSALS[refusal] ?? NOT_SIGNED_IN;
     return (

@@ -5,4 +5,8 @@ export const SCREENS = new Map<string, ComponentType>([
   ['session', lazy(() => import('../session/SessionScreen.tsx'))],
   ['request', lazy(() => import('../request/RequestScreen.tsx'))],
   ['new', lazy(() => import('../start/NewSessionScreen.tsx'))],
+  ['people', lazy(() => import('../people/PeopleScreen.tsx'))],
+  ['audit', lazy(() => import('../security/AuditLog.tsx'))],
+  ['security', lazy(() => import('../security/SecuritySettings.tsx'))],
+  ['settings', lazy(() => import('../settings/SettingsScreen.tsx'))],
 ]);
