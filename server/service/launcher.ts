@@ -6,7 +6,7 @@ const KEPT = ['AIPAGER_HOME', 'XDG_CONFIG_HOME', 'XDG_STATE_HOME', 'XDG_DATA_HOM
 /** Shells that take `-l -c` and read single quotes as sh does. */
 const LOGIN_SHELLS = ['sh', 'bash', 'zsh', 'dash', 'ksh', 'fish'];
 
-const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+export const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** The command that runs the launcher in the user's login shell, so the daemon gets what their profile exports. */
 export function loginCommand(launcher: string, shell = ''): string[] {

@@ -1,0 +1,45 @@
+import { findPaths } from '../../server/config/paths.ts';
+import { openSettings } from '../../server/config/settings.ts';
+import { messageOf } from '../../server/contract/errors.ts';
+import { daemonStatus } from '../service-control.ts';
+import { claudeLogin, claudeVersion, hooks } from './claude.ts';
+import { address, daemon, service } from './daemon.ts';
+import { fileModes } from './file-modes.ts';
+import { type Check, type Finding, failed, ok, type Patient } from './finding.ts';
+import { botToken, polling } from './telegram.ts';
+
+const CHECKS: Record<string, Check> = {
+  Daemon: daemon,
+  Service: service,
+  'Claude Code': claudeVersion,
+  Login: claudeLogin,
+  Hooks: hooks,
+  'Bot token': botToken,
+  Chat: polling,
+  Address: address,
+};
+
+type Named = Finding & { name: string };
+
+async function run(name: string, check: () => ReturnType<Check>): Promise<Named> {
+  try {
+    return { name, ...(await check()) };
+  } catch (error) {
+    return { name, ...failed(messageOf(error)) };
+  }
+}
+
+/** Runs every check. Only broken settings keep the others from running, since they name what to check. */
+export async function examine(): Promise<Named[]> {
+  const paths = findPaths();
+  // First, because the hook check makes the folders private.
+  const modes = await run('File modes', () => fileModes(paths));
+  let patient: Patient;
+  try {
+    patient = { paths, config: openSettings(paths).get(), daemon: await daemonStatus().catch(() => null) };
+  } catch (error) {
+    return [{ name: 'Settings', ...failed(`${messageOf(error)}\nThe other checks need the settings.`) }, modes];
+  }
+  const others = await Promise.all(Object.entries(CHECKS).map(([name, check]) => run(name, () => check(patient))));
+  return [{ name: 'Settings', ...ok(paths.configFile) }, modes, ...others];
+}

@@ -1,0 +1,20 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Paths } from '../../server/config/paths.ts';
+import { quoted } from '../../server/service/launcher.ts';
+import { type Finding, failed, ok } from './finding.ts';
+
+/** aipager's folders, its settings, token, database, log and keys must be the user's alone. */
+export function fileModes({ protectedDirs, stateDir, configFile, tokenFile, databaseFile, logFile }: Paths): Finding {
+  const keys = fs.existsSync(stateDir) ? fs.readdirSync(stateDir).filter((name) => name.endsWith('.key')) : [];
+  const files = [configFile, tokenFile, databaseFile, logFile, ...keys.map((name) => path.join(stateDir, name))];
+  const where = (wrong: (stat: fs.Stats) => boolean): string =>
+    [...protectedDirs, ...files]
+      .filter((file) => fs.existsSync(file) && wrong(fs.statSync(file)))
+      .map(quoted)
+      .join(' ');
+  const foreign = where(({ uid }) => uid !== process.getuid?.());
+  if (foreign) return failed(`Some files belong to another user. Run: sudo chown "$USER" ${foreign}`);
+  const open = where(({ mode }) => (mode & 0o077) !== 0);
+  return open ? failed(`Other users have rights to some files. Run: chmod go= ${open}`) : ok('Private to you.');
+}
