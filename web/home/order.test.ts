@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { arrange } from './order.ts';
+
+const session = (name, status, createdAt, updatedAt, more = {}) => ({
+  ...{ name, status, createdAt, updatedAt, cwd: '/code/shop', branch: null, activity: null },
+  ...more,
+});
+const names = (sessions, search = '') => arrange(sessions, search).map(({ name }) => name);
+
+test('sessions that need a person come first, and ended ones last', () => {
+  const all = ['ended', 'idle', 'working', 'waiting'].map((status, at) => session(status, status, -at, -at));
+  expect(names(all)).toEqual(['waiting', 'working', 'idle', 'ended']);
+});
+
+test('working sessions keep their order while they report progress', () => {
+  expect(names([session('old', 'working', 1, 9), session('new', 'working', 2, 3)])).toEqual(['new', 'old']);
+});
+
+test('search wants every word, in any field and letter case', () => {
+  const all = [session('Cart', 'idle', 1, 1, { branch: 'fix/totals' }), session('cart-docs', 'idle', 2, 2)];
+  expect(names(all, ' TOTALS  cart shop')).toEqual(['Cart']);
+  expect(names(all, 'null')).toEqual([]);
+});
