@@ -42,7 +42,8 @@ export function buildBounds(entries: Record<Zone, string[]>, { home, workspace, 
     }),
   );
   const own = areas.filter(({ zone }) => zone === 'own');
-  const opensOwn = (area: Area): boolean => area.zone === 'workspace' && own.some(({ path }) => within(area.path, path));
+  const opensOwn = (area: Area): boolean =>
+    area.zone === 'workspace' && own.some(({ path }) => within(area.path, path));
   return { areas: areas.filter((area) => !opensOwn(area)).sort((a, b) => b.path.length - a.path.length), caseless };
 }
 

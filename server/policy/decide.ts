@@ -25,7 +25,12 @@ export function undecided(error: unknown): Decision {
   if (error instanceof TooLarge) {
     return { ...denied, layer: 'limit', reason: error.message, remedy: 'Split it, or put it in a script file.' };
   }
-  return { ...denied, layer: 'error', reason: `The call could not be checked: ${messageOf(error)}`, remedy: 'See `aipager doctor`.' };
+  return {
+    ...denied,
+    layer: 'error',
+    reason: `The call could not be checked: ${messageOf(error)}`,
+    remedy: 'See `aipager doctor`.',
+  };
 }
 
 function judge(call: ToolCall, context: Context): Decision {

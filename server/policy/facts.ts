@@ -36,17 +36,37 @@ export function gatherFacts(call: ToolCall, context: Pick<Context, 'policy' | 'f
   if (action.kind !== 'command') {
     const url = action.kind === 'fetch' && URL.canParse(action.url ?? '') ? new URL(action.url ?? '') : null;
     const host = url?.hostname.replace(/\.+$/, '') ?? null;
-    return { call, action, script: null, touches: touchesOf(call, action, context), host, hazard: HAZARDS[action.kind], escapes: false };
+    return {
+      call,
+      action,
+      script: null,
+      touches: touchesOf(call, action, context),
+      host,
+      hazard: HAZARDS[action.kind],
+      escapes: false,
+    };
   }
   const { policy, fs, cwd, sandbox } = context;
   const escapes = Boolean(call.input.dangerouslyDisableSandbox) && call.input.dangerouslyDisableSandbox !== 'false';
   const temp = sandbox === 'off' || escapes ? null : policy.temp;
   const script = readScript(action.command, cwd, { fs, home: policy.home, workspace: policy.workspace, temp });
   const foreign = script.hazard.risk === 'low' && (!action.ownShell || script.commands.length === 0);
-  return { call, action, script, touches: script.touches, host: null, hazard: foreign ? HAZARDS.unknown : script.hazard, escapes };
+  return {
+    call,
+    action,
+    script,
+    touches: script.touches,
+    host: null,
+    hazard: foreign ? HAZARDS.unknown : script.hazard,
+    escapes,
+  };
 }
 
-function touchesOf(call: ToolCall, action: Action, { policy, fs, cwd }: Pick<Context, 'policy' | 'fs' | 'cwd'>): Touch[] {
+function touchesOf(
+  call: ToolCall,
+  action: Action,
+  { policy, fs, cwd }: Pick<Context, 'policy' | 'fs' | 'cwd'>,
+): Touch[] {
   function use(name: string, access: Touch['access'], deep = false): Touch[] {
     const typed = withHome(name.trim(), policy.home);
     const tidy = absolute(typed, cwd.path);

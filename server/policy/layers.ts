@@ -25,12 +25,30 @@ export type Case = {
 export type Ruling = Omit<Decision, 'risk' | 'rules' | 'rule'> & { rule?: Rule };
 type Layer = (subject: Case) => Ruling | undefined;
 
-const deny = (layer: string, reason: string, remedy: string, span?: Span, rule?: Rule): Ruling => ({ verdict: 'deny', layer, reason, remedy, span, rule });
-const ask = (layer: string, reason: string, span?: Span, rule?: Rule): Ruling => ({ verdict: 'ask', layer, reason, span, rule });
+const deny = (layer: string, reason: string, remedy: string, span?: Span, rule?: Rule): Ruling => ({
+  verdict: 'deny',
+  layer,
+  reason,
+  remedy,
+  span,
+  rule,
+});
+const ask = (layer: string, reason: string, span?: Span, rule?: Rule): Ruling => ({
+  verdict: 'ask',
+  layer,
+  reason,
+  span,
+  rule,
+});
 const allow = (layer: string, reason: string, rule?: Rule): Ruling => ({ verdict: 'allow', layer, reason, rule });
 
 function short(path: string, { policy: { home, workspace } }: Context): string {
-  const name = path !== workspace && within(path, workspace) ? path.slice(workspace.length + 1) : within(path, home) ? `~${path.slice(home.length)}` : path;
+  const name =
+    path !== workspace && within(path, workspace)
+      ? path.slice(workspace.length + 1)
+      : within(path, home)
+        ? `~${path.slice(home.length)}`
+        : path;
   return name.length > 200 ? `${name.slice(0, 200)}…` : name;
 }
 
@@ -49,7 +67,9 @@ export function isSandboxed({ action, script, escapes }: Facts, { sandbox, polic
 }
 
 const estop: Layer = ({ context }) =>
-  context.estop ? deny('estop', 'The e-stop is engaged, so nothing runs.', 'Resume with `aipager estop resume`.') : undefined;
+  context.estop
+    ? deny('estop', 'The e-stop is engaged, so nothing runs.', 'Resume with `aipager estop resume`.')
+    : undefined;
 
 const ownFiles: Layer = ({ facts, paths, context }) => {
   const remedy = 'No setting lifts this. Do it yourself at the machine.';
@@ -66,37 +86,77 @@ const role: Layer = ({ facts, context }) => {
   }
   // An escape goes on to a request, which only someone with more rights can approve.
   if (facts.script && !facts.escapes && !capabilities.includes('unsandboxed_shell') && !isSandboxed(facts, context)) {
-    return deny('role', `The ${name} role may run commands only inside a working sandbox.`, '`aipager doctor` shows how to get the sandbox working.');
+    return deny(
+      'role',
+      `The ${name} role may run commands only inside a working sandbox.`,
+      '`aipager doctor` shows how to get the sandbox working.',
+    );
   }
-  const excluded = !context.typedAtDesk && context.policy.autonomy.non_cli_excluded_tools.length > 0 && findRestriction(context.policy.excludedTools, 'deny', facts);
+  const excluded =
+    !context.typedAtDesk &&
+    context.policy.autonomy.non_cli_excluded_tools.length > 0 &&
+    findRestriction(context.policy.excludedTools, 'deny', facts);
   if (!excluded) return undefined;
   const remedy = 'Ask at the desk, or take it out of autonomy.non_cli_excluded_tools.';
-  return deny('excluded_tool', `${facts.call.tool} is only for turns typed at the desk.`, remedy, excluded.span, excluded.rule);
+  return deny(
+    'excluded_tool',
+    `${facts.call.tool} is only for turns typed at the desk.`,
+    remedy,
+    excluded.span,
+    excluded.rule,
+  );
 };
 
 const denyRule: Layer = ({ denied, context }) => {
   if (!denied) return undefined;
   const { rule, span } = denied;
-  return deny('deny_rule', `The rule ${rule.text} denies it.`, `Remove or narrow the rule in ${short(rule.source, context)}.`, span, rule);
+  return deny(
+    'deny_rule',
+    `The rule ${rule.text} denies it.`,
+    `Remove or narrow the rule in ${short(rule.source, context)}.`,
+    span,
+    rule,
+  );
 };
 
 const forbiddenCommand: Layer = ({ facts: { hazard, script }, context: { policy } }) => {
   if (!script) return undefined;
   if (hazard.risk === 'forbidden') {
-    return deny('forbidden_command', `It is forbidden at every level: ${hazard.why}.`, 'No setting lifts this. Do it yourself at the machine.', hazard.span);
+    return deny(
+      'forbidden_command',
+      `It is forbidden at every level: ${hazard.why}.`,
+      'No setting lifts this. Do it yourself at the machine.',
+      hazard.span,
+    );
   }
   const listed = matchScript(policy.forbiddenCommands, script);
   if (listed) {
     const entry = listed.rule.content?.replace(/ \*$/, '');
-    return deny('forbidden_command', `${entry} is a forbidden command.`, 'Take it out of autonomy.forbidden_commands.', listed.span);
+    return deny(
+      'forbidden_command',
+      `${entry} is a forbidden command.`,
+      'Take it out of autonomy.forbidden_commands.',
+      listed.span,
+    );
   }
   const only = policy.autonomy.allowed_commands;
   if (only.length === 0 || only.includes('*')) return undefined;
   const remedy = 'Add the program to autonomy.allowed_commands.';
-  const stranger = script.commands.find((command) => !only.includes(command.words[0]?.value ?? '') && !(only.includes(command.name) && isSystemProgram(command)));
-  if (stranger) return deny('allowed_commands', `${stranger.words[0]?.value.slice(0, 200)} is not among the allowed commands.`, remedy, stranger.span);
+  const stranger = script.commands.find(
+    (command) =>
+      !only.includes(command.words[0]?.value ?? '') && !(only.includes(command.name) && isSystemProgram(command)),
+  );
+  if (stranger)
+    return deny(
+      'allowed_commands',
+      `${stranger.words[0]?.value.slice(0, 200)} is not among the allowed commands.`,
+      remedy,
+      stranger.span,
+    );
   const { unresolved } = script;
-  return unresolved ? deny('allowed_commands', `Only listed programs may run, and ${unresolved.why}.`, remedy, unresolved.span) : undefined;
+  return unresolved
+    ? deny('allowed_commands', `Only listed programs may run, and ${unresolved.why}.`, remedy, unresolved.span)
+    : undefined;
 };
 
 const forbiddenPath: Layer = (subject) => {
@@ -106,34 +166,67 @@ const forbiddenPath: Layer = (subject) => {
     const entry = short(area?.path ?? '', context);
     const path = named(paths.forbidden, context);
     const reason = path === entry ? `${path} is a forbidden path.` : `${path} reaches the forbidden path ${entry}.`;
-    return deny('forbidden_path', reason, 'Add a path below it to autonomy.allowed_roots, or take it out of autonomy.forbidden_paths.', touch.span);
+    return deny(
+      'forbidden_path',
+      reason,
+      'Add a path below it to autonomy.allowed_roots, or take it out of autonomy.forbidden_paths.',
+      touch.span,
+    );
   }
   if (!paths.outside || !confined(subject)) return undefined;
   const remedy = 'Add its folder to autonomy.allowed_roots, or switch autonomy.workspace_only off.';
-  return deny('workspace', `${named(paths.outside, context)} is outside the workspace.`, remedy, paths.outside.touch.span);
+  return deny(
+    'workspace',
+    `${named(paths.outside, context)} is outside the workspace.`,
+    remedy,
+    paths.outside.touch.span,
+  );
 };
 
 /** Plan mode keeps its plan in a file, which changes nothing of the user's. */
 function writesPlan({ facts: { action, touches }, context }: Case): boolean {
-  return context.planning && action.kind === 'edit' && touches.every(({ real }) => /\/plans\/[^/]+\.md$/.test(real) && context.policy.bounds.areas.some(({ zone, path }) => zone === 'scratch' && within(real, path)));
+  return (
+    context.planning &&
+    action.kind === 'edit' &&
+    touches.every(
+      ({ real }) =>
+        /\/plans\/[^/]+\.md$/.test(real) &&
+        context.policy.bounds.areas.some(({ zone, path }) => zone === 'scratch' && within(real, path)),
+    )
+  );
 }
 
 const readOnly: Layer = (subject) => {
   const { kind } = subject.facts.action;
   if (subject.level !== 'read_only' || writesPlan(subject)) return undefined;
   const remedy = "Raise the session's autonomy to supervised.";
-  if (kind === 'fetch' && !subject.allowed) return deny('read_only', 'A read-only session fetches only what an allow rule names.', 'Add an allow rule for the domain.');
-  if (kind === 'command') return deny('read_only', 'A read-only session runs no commands; Read, Grep and Glob work.', remedy);
-  return kind === 'edit' || kind === 'unknown' ? deny('read_only', 'A read-only session changes nothing.', remedy) : undefined;
+  if (kind === 'fetch' && !subject.allowed)
+    return deny(
+      'read_only',
+      'A read-only session fetches only what an allow rule names.',
+      'Add an allow rule for the domain.',
+    );
+  if (kind === 'command')
+    return deny('read_only', 'A read-only session runs no commands; Read, Grep and Glob work.', remedy);
+  return kind === 'edit' || kind === 'unknown'
+    ? deny('read_only', 'A read-only session changes nothing.', remedy)
+    : undefined;
 };
 
 const highRisk: Layer = ({ facts: { hazard }, level, context }) => {
   if (hazard.risk !== 'high' || level === 'full' || !context.policy.autonomy.block_high_risk_commands) return undefined;
-  return deny('high_risk', `It is high risk: ${hazard.why}.`, 'To be asked instead, set autonomy.block_high_risk_commands to false.', hazard.span);
+  return deny(
+    'high_risk',
+    `It is high risk: ${hazard.why}.`,
+    'To be asked instead, set autonomy.block_high_risk_commands to false.',
+    hazard.span,
+  );
 };
 
 function rememberedEscape({ facts, context: { policy, role } }: Case): Rule | null {
-  return facts.escapes && role.capabilities.includes('unsandboxed_shell') ? findPermission(policy.escapes, facts, policy.roots) : null;
+  return facts.escapes && role.capabilities.includes('unsandboxed_shell')
+    ? findPermission(policy.escapes, facts, policy.roots)
+    : null;
 }
 
 /** These come before the other reasons to ask, because they decide who may answer. */
@@ -155,25 +248,39 @@ const mustAsk: Layer = (subject) => {
   const { hazard, script, action } = facts;
   const { autonomy, unreadable } = context.policy;
   if (asked) return ask('ask_rule', `The rule ${asked.rule.text} asks first.`, asked.span, asked.rule);
-  if (hazard.risk === 'high' && !autonomy.block_high_risk_commands) return ask('high_risk', `It is high risk: ${hazard.why}.`, hazard.span);
-  if (script?.unresolved) return ask('unresolved', `What would run is unclear: ${script.unresolved.why}.`, script.unresolved.span);
+  if (hazard.risk === 'high' && !autonomy.block_high_risk_commands)
+    return ask('high_risk', `It is high risk: ${hazard.why}.`, hazard.span);
+  if (script?.unresolved)
+    return ask('unresolved', `What would run is unclear: ${script.unresolved.why}.`, script.unresolved.span);
   if (paths.perhapsOutside && confined(subject)) {
-    return ask('workspace', `It may use ${named(paths.perhapsOutside, context)}, outside the workspace.`, paths.perhapsOutside.touch.span);
+    return ask(
+      'workspace',
+      `It may use ${named(paths.perhapsOutside, context)}, outside the workspace.`,
+      paths.perhapsOutside.touch.span,
+    );
   }
   if (paths.sweep) {
-    return ask('forbidden_path', `It would also read the forbidden ${short(paths.sweep.area?.path ?? '', context)}.`, paths.sweep.touch.span);
+    return ask(
+      'forbidden_path',
+      `It would also read the forbidden ${short(paths.sweep.area?.path ?? '', context)}.`,
+      paths.sweep.touch.span,
+    );
   }
   if (action.kind === 'question') return ask('question', 'Claude has a question.');
   if (action.kind === 'plan') return ask('question', 'Claude has a plan for you to approve.');
-  if (script && context.sandbox === 'stale') return ask('stale', 'The sandbox settings were tightened; commands ask until the session restarts.');
-  if (unreadable && hazard.risk !== 'low') return ask('broken_settings', `The rules in ${short(unreadable, context)} cannot be read, so it asks.`);
+  if (script && context.sandbox === 'stale')
+    return ask('stale', 'The sandbox settings were tightened; commands ask until the session restarts.');
+  if (unreadable && hazard.risk !== 'low')
+    return ask('broken_settings', `The rules in ${short(unreadable, context)} cannot be read, so it asks.`);
   return undefined;
 };
 
 const allowRule: Layer = (subject) => {
-  const escape = rememberedEscape(subject);
-  if (escape) return allow('allow_rule', 'An owner lets this command leave the sandbox here.', escape);
-  return subject.allowed ? allow('allow_rule', `The rule ${subject.allowed.text} allows it.`, subject.allowed) : undefined;
+  const remembered = rememberedEscape(subject);
+  if (remembered) return allow('allow_rule', 'An owner lets this command leave the sandbox here.', remembered);
+  return subject.allowed
+    ? allow('allow_rule', `The rule ${subject.allowed.text} allows it.`, subject.allowed)
+    : undefined;
 };
 
 const autonomy: Layer = (subject) => {
@@ -187,7 +294,20 @@ const autonomy: Layer = (subject) => {
 };
 
 /** In the order of the table in `docs/policy.md`. The first that rules wins. */
-export const LAYERS: Layer[] = [estop, ownFiles, role, denyRule, forbiddenCommand, forbiddenPath, readOnly, highRisk, protectedAction, mustAsk, allowRule, autonomy];
+export const LAYERS: Layer[] = [
+  estop,
+  ownFiles,
+  role,
+  denyRule,
+  forbiddenCommand,
+  forbiddenPath,
+  readOnly,
+  highRisk,
+  protectedAction,
+  mustAsk,
+  allowRule,
+  autonomy,
+];
 
 export function byDefault({ facts: { hazard } }: Case): Ruling {
   return ask('default', `No rule allows it, and ${hazard.why}.`, hazard.span);

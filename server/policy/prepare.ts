@@ -44,11 +44,19 @@ export function preparePolicy(given: Ingredients): Policy {
     temp: given.temp,
     autonomy,
     allowEscape: sandbox.allow_escape,
-    bounds: buildBounds({ own: given.own, forbidden, workspace: roots, scratch: given.scratch, library: given.library }, given),
+    bounds: buildBounds(
+      { own: given.own, forbidden, workspace: roots, scratch: given.scratch, library: given.library },
+      given,
+    ),
     rules: compileRules(given.sources, given),
-    forbiddenCommands: listOf('deny', 'autonomy.forbidden_commands', autonomy.forbidden_commands.map(prefixRule)).commands,
+    forbiddenCommands: listOf('deny', 'autonomy.forbidden_commands', autonomy.forbidden_commands.map(prefixRule))
+      .commands,
     excludedTools: listOf('deny', 'autonomy.non_cli_excluded_tools', autonomy.non_cli_excluded_tools),
-    escapes: listOf('allow', 'security.sandbox.escapes', escapes.map(({ prefix }) => prefixRule(prefix))),
+    escapes: listOf(
+      'allow',
+      'security.sandbox.escapes',
+      escapes.map(({ prefix }) => prefixRule(prefix)),
+    ),
     unsandboxed: listOf('deny', 'sandbox.excludedCommands', given.unsandboxed.map(prefixRule)).commands,
     unreadable: given.unreadable,
   };

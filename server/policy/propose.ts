@@ -9,7 +9,9 @@ import { list } from './shell/options.ts';
 import type { Command } from './shell/script.ts';
 
 /** What these do depends on all their arguments, so only the very same command is proposed. */
-const EXACTLY = new Set(list('rm rmdir mv cp ln dd chmod chown kill pkill killall curl wget scp rsync tee truncate tar'));
+const EXACTLY = new Set(
+  list('rm rmdir mv cp ln dd chmod chown kill pkill killall curl wget scp rsync tee truncate tar'),
+);
 /** Subcommands that are only a heading for the next word. */
 const HEADINGS = new Set(list('run run-script compose workspace pip mod tool stash remote submodule worktree'));
 const TWO_LEVELS = new Set(list('gh glab aws az gcloud'));
@@ -18,11 +20,13 @@ const WORD = /^[a-z][\w:-]*$/i;
 /** The narrowest rules worth keeping that would allow a call; none if no such rule exists. */
 export function proposeRules({ call, action, script, touches, host }: Facts, policy: Policy): string[] {
   const [first] = touches;
-  if (action.kind === 'edit' && first) return [...new Set([first.path, first.real].map((path) => editRule(path, policy)))];
+  if (action.kind === 'edit' && first)
+    return [...new Set([first.path, first.real].map((path) => editRule(path, policy)))];
   if (host) return [`WebFetch(domain:${host})`];
   if (/^mcp__.+__./.test(call.tool)) return [call.tool];
   if (!script) return [];
-  const redirected = (touch: Touch): boolean => touch.redirect && touch.access === 'write' && !isHarmlessDevice(touch.real);
+  const redirected = (touch: Touch): boolean =>
+    touch.redirect && touch.access === 'write' && !isHarmlessDevice(touch.real);
   const files = touches.filter(redirected).map(({ real }) => `Edit(${pathPattern(real, policy)})`);
   const parts = script.commands.filter((command) => command.direct && !onlyReads(command));
   const contents = script.plain ? parts.map(commandPattern) : [exactly(script.source.trim())];
@@ -31,7 +35,11 @@ export function proposeRules({ call, action, script, touches, host }: Facts, pol
 }
 
 function pathPattern(path: string, { workspace, home }: Policy): string {
-  const named = within(path, workspace) ? path.slice(workspace.length) : within(path, home) ? `~${path.slice(home.length)}` : `/${path}`;
+  const named = within(path, workspace)
+    ? path.slice(workspace.length)
+    : within(path, home)
+      ? `~${path.slice(home.length)}`
+      : `/${path}`;
   return named.replace(/[\\*?[\]]/g, '\\$&');
 }
 
@@ -52,7 +60,9 @@ function commandPattern(command: Command): string | null {
   const words = command.words.filter(({ text }) => text !== '').map(({ value, text }, at) => (at === 0 ? value : text));
   const kept = words.slice(0, prefixLength(words)).join(' ');
   const open = `${before}${kept} *`;
-  return kept === '' || `${before}${kept}`.includes('*') || trustsAnyCode(open) ? exactly(before + spelling(command)) : open;
+  return kept === '' || `${before}${kept}`.includes('*') || trustsAnyCode(open)
+    ? exactly(before + spelling(command))
+    : open;
 }
 
 /** How many words say what a command is for; 0 if it takes all of them. */
@@ -66,7 +76,8 @@ function prefixLength(words: string[]): number {
   if (EXACTLY.has(posix.basename(name))) return 0;
   if (name === 'git' && first === '-C') return WORD.test(words[3] ?? '') ? 4 : 0;
   // Before a subcommand, a flag would leave every subcommand open.
-  if (!WORD.test(first)) return /^(?:git|npm|pnpm|yarn|docker|kubectl|cargo|go|make|gh|aws|terraform)$/.test(name) ? 0 : 1;
+  if (!WORD.test(first))
+    return /^(?:git|npm|pnpm|yarn|docker|kubectl|cargo|go|make|gh|aws|terraform)$/.test(name) ? 0 : 1;
   if (!HEADINGS.has(first) && !TWO_LEVELS.has(name)) return 2;
   return WORD.test(second) ? 3 : 0;
 }
@@ -78,7 +89,9 @@ export function objectionTo(text: string): string | null {
   const { tool, content } = rule;
   const everything = content === null ? !/^mcp__[^*]+__[^*]+$/.test(tool) : /^(?:domain:|~\/)?[*/.]*$/.test(content);
   if (everything) return `${text} would allow a whole tool. Name a command, a folder or a domain.`;
-  if (takesPath(tool) && tool !== 'Read' && tool !== 'Edit') return `A path on ${tool} is never consulted. Use Edit or Read.`;
-  if (tool === 'Bash' && trustsAnyCode(content ?? '')) return `${text} would allow any code. Make the inner command part of the rule.`;
+  if (takesPath(tool) && tool !== 'Read' && tool !== 'Edit')
+    return `A path on ${tool} is never consulted. Use Edit or Read.`;
+  if (tool === 'Bash' && trustsAnyCode(content ?? ''))
+    return `${text} would allow any code. Make the inner command part of the rule.`;
   return null;
 }

@@ -15,5 +15,11 @@ export const STARTER: Record<ListName, string[]> = {
     'Bash(wget *)',
   ],
   ask: ['Bash(git commit *)', 'Bash(npm publish *)'],
-  allow: ['Bash(npm run test *)', 'Bash(npm run build)', 'Bash(git diff *)', 'Edit(src/**)', 'WebFetch(domain:claude.com)'],
+  allow: [
+    'Bash(npm run test *)',
+    'Bash(npm run build)',
+    'Bash(git diff *)',
+    'Edit(src/**)',
+    'WebFetch(domain:claude.com)',
+  ],
 };

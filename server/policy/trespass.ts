@@ -36,7 +36,8 @@ export function findTrespasses({ touches, script, escapes }: Facts, context: Con
     if (!touch.deep || touch.found !== 'folder') continue;
     for (const below of closedBelow(touch.real, bounds, context.fs)) {
       const hidden = script ? context.sandbox === 'on' && !escapes : context.skipped.includes(below.path);
-      if (writes || !within(touch.real, workspace)) found[below.zone === 'own' ? 'own' : 'forbidden'] ??= { touch, area: below };
+      if (writes || !within(touch.real, workspace))
+        found[below.zone === 'own' ? 'own' : 'forbidden'] ??= { touch, area: below };
       else if (!hidden) found.sweep ??= { touch, area: below };
     }
   }

@@ -60,6 +60,9 @@ function hostPattern(domain: string): RegExp {
   const name = domain.toLowerCase().replace(/\.+$/, '');
   if (name === '*') return /^/;
   const ascii = /[^ -~]/.test(name) && URL.canParse(`http://${name}`) ? new URL(`http://${name}`).hostname : name;
-  const rest = ascii.replace(/^\*\./, '').replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '[^.]*');
+  const rest = ascii
+    .replace(/^\*\./, '')
+    .replace(/[^\w*]/g, '\\$&')
+    .replace(/\*+/g, '[^.]*');
   return new RegExp(`^${ascii.startsWith('*.') ? '.+\\.' : ''}${rest}$`);
 }

@@ -18,7 +18,11 @@ export type PathIndex = {
 const WILDCARD = /[*?[\\]/;
 
 /** The folder that a rule's path starts from, and the gitignore pattern for the rest. */
-export function anchor(content: string, root: string, { home, workspace }: Omit<Anchors, 'fs'>): { root: string; pattern: string } {
+export function anchor(
+  content: string,
+  root: string,
+  { home, workspace }: Omit<Anchors, 'fs'>,
+): { root: string; pattern: string } {
   if (content.startsWith('//')) return { root: '/', pattern: content.slice(1) };
   if (content.startsWith('~/')) return { root: home, pattern: content.slice(1) };
   if (content.startsWith('/')) return { root, pattern: content };
@@ -35,7 +39,11 @@ function gitignoreLine(pattern: string, list: ListName): string {
 }
 
 function needleOf(line: string): string {
-  const pieces = line.replace(/^!/, '').replace(/\[.*\]|\\./g, '*').trimEnd().split(/[*?/]/);
+  const pieces = line
+    .replace(/^!/, '')
+    .replace(/\[.*\]|\\./g, '*')
+    .trimEnd()
+    .split(/[*?/]/);
   return pieces.reduce((longest, piece) => (piece.length > longest.length ? piece : longest), '').toLowerCase();
 }
 
@@ -79,7 +87,8 @@ export function matchPath({ groups, needles }: PathIndex, path: string, isFolder
     // A matcher remembers every path it was asked about, so each question gets a new one.
     const matcher = ignore({ allowRelativePaths: true }).add(candidates.map(({ matcher }) => matcher));
     const { ignored, rule } = matcher.test(isFolder ? `${relative}/` : relative);
-    if (ignored) return (candidates.find((candidate) => candidate.rule.text === rule?.mark) ?? candidates[0])?.rule ?? null;
+    if (ignored)
+      return (candidates.find((candidate) => candidate.rule.text === rule?.mark) ?? candidates[0])?.rule ?? null;
   }
   return null;
 }

@@ -44,7 +44,11 @@ function permitPath({ read, edit }: RuleList, { path, real, found, access }: Tou
 }
 
 function permitText({ commands }: RuleList, text: string, exact: boolean, wildcards: boolean): Rule | null {
-  return findRule(commands, firstWord(text), (rule) => (rule.pieces.length === 1 ? exact : wildcards) && matchesPattern(rule, text));
+  return findRule(
+    commands,
+    firstWord(text),
+    (rule) => (rule.pieces.length === 1 ? exact : wildcards) && matchesPattern(rule, text),
+  );
 }
 
 function permitLine(rules: RuleList, { source }: Script): Rule | null {
@@ -75,11 +79,16 @@ export function spelling({ words }: Command): string {
   return text;
 }
 
-export const hasSafeAssignments = ({ assignments }: Command): boolean => assignments.every((text) => SAFE_ASSIGNMENT.test(text));
+export const hasSafeAssignments = ({ assignments }: Command): boolean =>
+  assignments.every((text) => SAFE_ASSIGNMENT.test(text));
 
 /** The command that an allow rule sees in place of a wrapper such as `timeout`. */
 export function unwrapped({ name, words, inner }: Command): Command | null {
-  return TRANSPARENT.has(name) && words[0]?.value === name && !words.some(({ value }) => name === 'time' && value === '-o') ? inner : null;
+  return TRANSPARENT.has(name) &&
+    words[0]?.value === name &&
+    !words.some(({ value }) => name === 'time' && value === '-o')
+    ? inner
+    : null;
 }
 
 function permitCommand(rules: RuleList, command: Command, source: string, exact: boolean): Rule | null {

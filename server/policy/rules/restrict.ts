@@ -14,14 +14,17 @@ export function findRestriction(rules: RuleList, list: 'deny' | 'ask', facts: Fa
   const { call, action, script } = facts;
   const rule = matchTool(rules, call.tool) ?? matchParameter(rules, facts) ?? matchTarget(rules, facts);
   if (rule) return { rule };
-  const implied = script ? rules.tools.get('Bash') : action.kind === 'edit' && list === 'deny' && rules.tools.get('Read');
+  const implied = script
+    ? rules.tools.get('Bash')
+    : action.kind === 'edit' && list === 'deny' && rules.tools.get('Read');
   if (implied) return { rule: implied };
   const hit = script && matchScript(rules.commands, script);
   if (hit || (script && list === 'ask')) return hit;
   for (const touch of facts.touches) {
     if (touch.access === 'mention' && touch.found !== 'file') continue;
     const writes = touch.access === 'write';
-    const byPath = (writes && matchTouch(rules.edit, touch)) || ((!writes || list === 'deny') && matchTouch(rules.read, touch));
+    const byPath =
+      (writes && matchTouch(rules.edit, touch)) || ((!writes || list === 'deny') && matchTouch(rules.read, touch));
     if (byPath) return { rule: byPath, span: touch.span };
   }
   return null;
@@ -54,8 +57,13 @@ export function matchTarget({ domains, named }: RuleList, { call, action, host }
 }
 
 /** A link is covered when either end of it is. */
-export function matchTouch(index: PathIndex, { path, real, found }: Pick<Touch, 'path' | 'real' | 'found'>): Rule | null {
-  return matchPath(index, real, found === 'folder') ?? (path === real ? null : matchPath(index, path, found === 'folder'));
+export function matchTouch(
+  index: PathIndex,
+  { path, real, found }: Pick<Touch, 'path' | 'real' | 'found'>,
+): Rule | null {
+  return (
+    matchPath(index, real, found === 'folder') ?? (path === real ? null : matchPath(index, path, found === 'folder'))
+  );
 }
 
 export function matchScript(index: CommandIndex, script: Script): Hit | null {
@@ -68,7 +76,11 @@ export function matchScript(index: CommandIndex, script: Script): Hit | null {
 }
 
 function matchText(index: CommandIndex, text: string, wildcards = true): Rule | null {
-  return findRule(index, firstWord(text), (rule) => (wildcards || rule.pieces.length === 1) && matchesPattern(rule, text));
+  return findRule(
+    index,
+    firstWord(text),
+    (rule) => (wildcards || rule.pieces.length === 1) && matchesPattern(rule, text),
+  );
 }
 
 function matchWords(index: CommandIndex, words: string[]): Rule | null {
@@ -114,7 +126,9 @@ function matchLine(index: CommandIndex, { source, commands, pipelines }: Script)
   if (!rule && commands.length > 1 && concerned(commands[0])) {
     const direct = commands.filter((command) => command.direct);
     const between = (at: number): string => source.slice(direct[at - 1]?.span.end, direct[at]?.span.start).trim();
-    const tidy = direct.map((command, at) => (at === 0 ? spell(command) : `${between(at)} ${spell(command)}`)).join(' ');
+    const tidy = direct
+      .map((command, at) => (at === 0 ? spell(command) : `${between(at)} ${spell(command)}`))
+      .join(' ');
     rule = matchText(index, tidy, pipelines.length > 0);
   }
   return rule && { rule };

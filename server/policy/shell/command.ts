@@ -42,7 +42,8 @@ const READERS = new Map<string, Reader>(
     source,
     '.': source,
     find: (command, scope) => readFind(command, scope, start),
-    set: ({ words }) => words.length > 1 && words.slice(1).every(({ value }) => /^(?:[-+][euxo]+|pipefail)$/.test(value)),
+    set: ({ words }) =>
+      words.length > 1 && words.slice(1).every(({ value }) => /^(?:[-+][euxo]+|pipefail)$/.test(value)),
     hostname: ({ words }) => words.slice(1).every(({ value }) => /^-[fsiI]$/.test(value)),
     eval(command, scope) {
       scope.script.plain = false;
@@ -50,7 +51,14 @@ const READERS = new Map<string, Reader>(
       return false;
     },
     trap(command, scope) {
-      runCode(command.words.slice(1).filter(({ value }) => value[0] !== '-').slice(0, 1), command, { ...scope, certain: false });
+      runCode(
+        command.words
+          .slice(1)
+          .filter(({ value }) => value[0] !== '-')
+          .slice(0, 1),
+        command,
+        { ...scope, certain: false },
+      );
       return false;
     },
   } satisfies Record<string, Reader>),
@@ -102,7 +110,8 @@ export function readCommand(words: Arg[], assignments: Arg[], span: Span, scope:
     assignments.every(({ value }) => HARMLESS_VARIABLE.test(value)) &&
     isSettled(command, scope);
   command.risk = hazard?.risk ?? (harmless ? 'low' : 'medium');
-  if (!harmless && scope.script.hazard.risk === 'low') raise(scope, 'medium', `${name} is not known to only read`, span);
+  if (!harmless && scope.script.hazard.risk === 'low')
+    raise(scope, 'medium', `${name} is not known to only read`, span);
   return command;
 }
 

@@ -36,7 +36,8 @@ const chmod: Reader = ({ words, span }, scope) => {
   const files = words.slice(1).filter((word) => !isFlag(word));
   const mode = words.some(({ value }) => value.startsWith('--ref')) ? '' : (files.shift()?.value ?? '');
   for (const file of files) touch(scope, file, 'write', deep);
-  if (deep && /^[0-7]*777$|^(?:a|ugo)[+=]rwx$/.test(mode)) raise(scope, 'high', 'it opens a whole tree to everyone', span);
+  if (deep && /^[0-7]*777$|^(?:a|ugo)[+=]rwx$/.test(mode))
+    raise(scope, 'high', 'it opens a whole tree to everyone', span);
   return false;
 };
 
@@ -72,7 +73,11 @@ const TAR_FLAGS = flagsOf({
 });
 
 const tar: Reader = ({ words }, scope) => {
-  const dashed = words.map((word, at) => (at === 1 && word.value[0] !== '-' ? partOf(word, `-${word.value.replace('f', '')}${word.value.includes('f') ? 'f' : ''}`) : word));
+  const dashed = words.map((word, at) =>
+    at === 1 && word.value[0] !== '-'
+      ? partOf(word, `-${word.value.replace('f', '')}${word.value.includes('f') ? 'f' : ''}`)
+      : word,
+  );
   const parsed = parseOptions(dashed, 1, TAR_FLAGS);
   readFlags(parsed, scope);
   const packs = has(parsed, '-c', '--create', '-r', '--append', '-u', '--update');
@@ -88,7 +93,8 @@ const ZIP_FLAGS = flagsOf({ value: '-P -x -i -b -n' });
 
 const zip: Reader = ({ words }, scope) => {
   const parsed = parseOptions(words, 1, ZIP_FLAGS);
-  for (const [at, file] of parsed.operands.entries()) touch(scope, file, at === 0 ? 'write' : 'read', at > 0 && has(parsed, '-r'));
+  for (const [at, file] of parsed.operands.entries())
+    touch(scope, file, at === 0 ? 'write' : 'read', at > 0 && has(parsed, '-r'));
   return false;
 };
 

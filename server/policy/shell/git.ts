@@ -30,7 +30,10 @@ const READING_FLAGS = flagsOf({
   acts: '--ext-diff --textconv --filters -O --open-files-in-pager',
   switch: '--text --filter',
 });
-const GREP_FLAGS: Flags = new Map([...READING_FLAGS, ...flagsOf({ value: '-A -B -C -m', read: '-f', switch: '-L -G' })]);
+const GREP_FLAGS: Flags = new Map([
+  ...READING_FLAGS,
+  ...flagsOf({ value: '-A -B -C -m', read: '-f', switch: '-L -G' }),
+]);
 
 const MESSAGE_FLAGS = flagsOf({
   value: '-m --message --author --date --trailer',
@@ -98,7 +101,8 @@ export const git: Reader = (command, outer) => {
   const flagsHarmless = readFlags(parsed, scope);
   if (name === 'push' && isForced(parsed)) raise(scope, 'high', 'a forced push rewrites shared history', command.span);
   if (name === 'grep' && !has(parsed, '-e', '-f')) parsed.operands.shift();
-  if (name === 'clone' && parsed.operands.length > 1) touch(scope, parsed.operands.pop() ?? currentFolder(command), 'write');
+  if (name === 'clone' && parsed.operands.length > 1)
+    touch(scope, parsed.operands.pop() ?? currentFolder(command), 'write');
   if (name !== 'config') for (const operand of parsed.operands) readOperand(operand, name, scope);
   return harmless && flagsHarmless && (sometimes ? sometimes[1](parsed) : reading);
 };
@@ -112,6 +116,7 @@ function readOperand(operand: Arg, subcommand: string, scope: Scope): void {
   const access = NAMES_ONLY.has(subcommand) ? 'list' : READING.has(subcommand) ? 'read' : OPERANDS.get(subcommand);
   if (!access) mention(scope, operand);
   // In `HEAD:src/a.ts`, the path follows the revision.
-  else if (/^[^/.][^:]*:[^/]|^:[^/(!^]/.test(operand.value)) touch(scope, partOf(operand, operand.value.replace(/^[^:]*:/, '')), access);
+  else if (/^[^/.][^:]*:[^/]|^:[^/(!^]/.test(operand.value))
+    touch(scope, partOf(operand, operand.value.replace(/^[^:]*:/, '')), access);
   else touch(scope, operand, access);
 }

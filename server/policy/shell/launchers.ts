@@ -14,7 +14,8 @@ const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 /** Walks the command line that these arguments spell. */
 export function runCode(pieces: Arg[], command: Command, scope: Scope): Folders {
   if (pieces.some(({ downloaded }) => downloaded)) raise(scope, 'high', FROM_THE_NETWORK, command.span);
-  if (pieces.some(({ state }) => state !== 'known')) markUnresolved(scope, 'it runs code that is put together as it runs', command.span);
+  if (pieces.some(({ state }) => state !== 'known'))
+    markUnresolved(scope, 'it runs code that is put together as it runs', command.span);
   return scope.run(pieces.map(({ value }) => value).join(' '), { ...scope, pin: command.span, direct: false });
 }
 
@@ -31,14 +32,17 @@ const isStdin = ({ value }: Arg): boolean => /^(?:-|\/dev\/stdin|\/dev\/fd\/0)$/
 export function runFile(file: Arg | undefined, command: Command, scope: Scope): void {
   if (!file || isStdin(file)) runInput(command, scope);
   else if (file.downloaded) raise(scope, 'high', FROM_THE_NETWORK, command.span);
-  else if (file.value.startsWith('/dev/fd/')) markUnresolved(scope, 'it runs the output of another command', command.span);
+  else if (file.value.startsWith('/dev/fd/'))
+    markUnresolved(scope, 'it runs the output of another command', command.span);
   else touch(scope, file, 'read');
 }
 
 const SHELL_FLAGS = flagsOf({ value: '-o -O', read: '--rcfile --init-file' });
 
 export function readShell(command: Command, outer: Scope): void {
-  const words = command.words.map((word) => (/^\+[a-z]+$/i.test(word.value) ? partOf(word, `-${word.value.slice(1)}`) : word));
+  const words = command.words.map((word) =>
+    /^\+[a-z]+$/i.test(word.value) ? partOf(word, `-${word.value.slice(1)}`) : word,
+  );
   const parsed = parseOptions(words, 1, SHELL_FLAGS, true);
   readFlags(parsed, outer);
   const [first, ...rest] = parsed.operands;
@@ -55,7 +59,8 @@ const INTERPRETER_FLAGS = flagsOf({ value: '-c -e -m -p -r --eval --print' });
 /** We cannot read its code, but we can see where the code comes from. */
 export function readInterpreter(command: Command, scope: Scope): void {
   const parsed = parseOptions(command.words, 1, INTERPRETER_FLAGS, true);
-  const code = parsed.options.find(({ meaning }) => meaning)?.value ?? parsed.operands.find(({ value }) => value !== 'run');
+  const code =
+    parsed.options.find(({ meaning }) => meaning)?.value ?? parsed.operands.find(({ value }) => value !== 'run');
   const downloaded = !code || isStdin(code) ? scope.stdin?.downloaded : code.downloaded;
   if (downloaded) raise(scope, 'high', FROM_THE_NETWORK, command.span);
 }
@@ -83,7 +88,8 @@ export function readWrapper(wrapper: Wrapper, command: Command, outer: Scope, st
     if (name === 'su' || has(parsed, '-s', '-i')) runInput(command, scope);
     return false;
   }
-  const inner = name === 'xargs' ? withInput(rest, valuesOf(parsed, '-I', '-J')[0], command, scope) : rest.slice(programAt);
+  const inner =
+    name === 'xargs' ? withInput(rest, valuesOf(parsed, '-I', '-J')[0], command, scope) : rest.slice(programAt);
   command.inner = start(inner, name === 'xargs' ? [] : rest.slice(0, programAt), scope);
   return harmless;
 }
@@ -94,13 +100,21 @@ function withInput(words: Arg[], marker: Arg | undefined, command: Command, { st
   const read = { ...currentFolder(command), text: '', downloaded: stdin?.downloaded ?? false };
   if (marker) {
     const filled = (word: Arg): Arg => ({
-      ...partOf(word, word.value.replaceAll(marker.value, () => items[0] ?? marker.value)),
+      ...partOf(
+        word,
+        word.value.replaceAll(marker.value, () => items[0] ?? marker.value),
+      ),
       state: 'captured',
       downloaded: read.downloaded,
     });
     return words.map((word) => (word.value.includes(marker.value) ? filled(word) : word));
   }
-  return [...words, ...(items.length > 0 ? items.map((value) => ({ ...read, value })) : [{ ...read, value: '', state: 'captured' as const }])];
+  return [
+    ...words,
+    ...(items.length > 0
+      ? items.map((value) => ({ ...read, value }))
+      : [{ ...read, value: '', state: 'captured' as const }]),
+  ];
 }
 
 const FIND_RUNS = new Set(list('-exec -execdir -ok -okdir'));
@@ -121,8 +135,15 @@ export function readFind(command: Command, scope: Scope, start: Start): boolean 
       const from = command.words.indexOf(next ?? currentFolder(command));
       const end = command.words.findIndex((word, index) => index > from && (word.value === ';' || word.value === '+'));
       const inner = from < 0 ? [] : command.words.slice(from, end < 0 ? undefined : end);
-      const found = (word: Arg): Arg => ({ ...word, state: word.value === '{}' || word === next ? 'captured' : word.state });
-      const started = start(inner.map((word) => (word.value.includes('{}') ? found(word) : word)), [], { ...scope, direct: false });
+      const found = (word: Arg): Arg => ({
+        ...word,
+        state: word.value === '{}' || word === next ? 'captured' : word.state,
+      });
+      const started = start(
+        inner.map((word) => (word.value.includes('{}') ? found(word) : word)),
+        [],
+        { ...scope, direct: false },
+      );
       deletes ||= started.name === 'rm';
       at = end < 0 ? expression.length : expression.indexOf(command.words[end] ?? currentFolder(command), at);
     } else if (FIND_WRITES.has(value) && next) touch(scope, next, 'write');
@@ -135,7 +156,8 @@ export function readFind(command: Command, scope: Scope, start: Start): boolean 
     scope.script.plain = false;
   }
   const from = scope.script.touches.length;
-  for (const root of given) touch(scope, root, deletes ? 'write' : harmless ? 'list' : 'read', deletes ? !narrowed : !harmless);
+  for (const root of given)
+    touch(scope, root, deletes ? 'write' : harmless ? 'list' : 'read', deletes ? !narrowed : !harmless);
   if (deletes) rateRemoval(scope, from);
   return harmless;
 }

@@ -32,7 +32,8 @@ export function readProgram(program: Program, command: Command, scope: Scope): b
   if (use === 'text') return harmless;
   const files = leading && !has(parsed, ...leading) ? parsed.operands.slice(1) : parsed.operands;
   const deep = program.deep === true || (program.deep.length > 0 && has(parsed, ...program.deep));
-  if (files.length === 0 && (program.here || (deep && use === 'read' && !scope.stdin))) files.push(currentFolder(command));
+  if (files.length === 0 && (program.here || (deep && use === 'read' && !scope.stdin)))
+    files.push(currentFolder(command));
   if (use === 'copy' || command.name === 'mv') transfer(files, parsed, use === 'copy' ? 'read' : 'write', deep, scope);
   else for (const file of files) touch(scope, file, use, deep);
   return harmless;

@@ -25,7 +25,10 @@ const ROWS: [names: string, operands: Program['operands'], row?: Row][] = [
   ['tr which type whereis tty locale getconf cal free ps pgrep lsof wait exit return break continue shift', 'text'],
   ['printf', 'text', { runs: '-v' }],
   ['date', 'text', { value: '-d --date', read: '-f --file -r --reference', runs: '-s --set', switch: '-I' }],
-  ['cat tac rev zcat bzcat xzcat zstdcat cksum sum md5 b2sum md5sum sha1sum sha224sum sha256sum sha384sum sha512sum', 'read'],
+  [
+    'cat tac rev zcat bzcat xzcat zstdcat cksum sum md5 b2sum md5sum sha1sum sha224sum sha256sum sha384sum sha512sum',
+    'read',
+  ],
   ['shasum', 'read', { value: '-a --algorithm' }],
   ['head tail', 'read', { value: '-n -c --lines --bytes --pid -s' }],
   ['wc', 'read', { runs: '--files0-from' }],

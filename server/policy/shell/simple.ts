@@ -3,7 +3,16 @@ import { absolute, locate, ROOT } from '../paths.ts';
 import { readCommand } from './command.ts';
 import { currentFolder } from './operands.ts';
 import { list } from './options.ts';
-import { type Arg, type Command, type Folders, type Input, partOf, raise, type Scope, type Variable } from './script.ts';
+import {
+  type Arg,
+  type Command,
+  type Folders,
+  type Input,
+  partOf,
+  raise,
+  type Scope,
+  type Variable,
+} from './script.ts';
 import { foldersAfter, touch } from './touch.ts';
 import { type Descend, expandText, expandWord } from './words.ts';
 
@@ -33,7 +42,8 @@ export function readRedirects(redirects: readonly Redirection[], scope: Scope, d
         const reads = operator === '<' || operator === '<&';
         touch(scope, target, reads ? 'read' : 'write', false, true);
         if (reads) stdin = { text: target.value.startsWith('/dev/fd/') ? null : '', downloaded: target.downloaded };
-        else if (!/^\/dev\/(?:null|stdout|stderr|fd\/\d+)$/.test(target.value)) raise(scope, 'medium', `it writes ${target.value}`, target);
+        else if (!/^\/dev\/(?:null|stdout|stderr|fd\/\d+)$/.test(target.value))
+          raise(scope, 'medium', `it writes ${target.value}`, target);
         if (/^\/dev\/(?:tcp|udp)\//.test(target.value)) raise(scope, 'high', 'it opens a raw connection', target);
       }
     }
@@ -49,7 +59,9 @@ function readAssignment(node: Assignment, scope: Scope, descend: Descend): Arg {
   const values: Arg[] = [];
   const simple = node.value.type === 'Word' && !node.index && !node.append;
   if (simple) expandWord(node.value, scope, descend, values, false);
-  const { value, state, downloaded } = simple ? (values[0] ?? { ...UNKNOWN, value: '', state: 'known' }) : { ...UNKNOWN, downloaded: descend(node, scope) };
+  const { value, state, downloaded } = simple
+    ? (values[0] ?? { ...UNKNOWN, value: '', state: 'known' })
+    : { ...UNKNOWN, downloaded: descend(node, scope) };
   const { start, end } = scope.pin ?? { start: node.pos, end: node.end };
   return { value: `${node.name}=${value}`, text: node.text, state, glob: null, downloaded, start, end };
 }
@@ -61,7 +73,8 @@ function assign(assignment: Arg, scope: Scope): void {
   scope.variables.set(name, { ...partOf(assignment, assignment.value.slice(equals + 1)), state });
   scope.script.plain = false;
   // By custom only the variables that programs read, such as PATH, have no lower-case letter.
-  if (!/[a-z]/.test(name) || name === 'path' || assignment.state === 'unknown') raise(scope, 'medium', `it sets ${name}`, assignment);
+  if (!/[a-z]/.test(name) || name === 'path' || assignment.state === 'unknown')
+    raise(scope, 'medium', `it sets ${name}`, assignment);
 }
 
 export function readSimple(node: CommandNode, scope: Scope, descend: Descend): Flow {
@@ -85,7 +98,8 @@ export function readSimple(node: CommandNode, scope: Scope, descend: Descend): F
   const before = scope.folders;
   const inherited = scope.stdin;
   if (redirects.length > 0) scope.stdin = readRedirects(redirects, scope, descend);
-  const command = words.length > 0 ? readCommand(words, assignments, scope.pin ?? { start: node.pos, end: node.end }, scope) : null;
+  const command =
+    words.length > 0 ? readCommand(words, assignments, scope.pin ?? { start: node.pos, end: node.end }, scope) : null;
   scope.stdin = inherited;
   const after = scope.folders;
   scope.folders = before;
@@ -100,7 +114,8 @@ function applyToShell(command: Command, scope: Scope): Flow | null {
   if (DECLARES.has(name)) {
     for (const word of words) if (/^\w+=/.test(word.value)) assign(word, scope);
   } else if (READS_INTO.has(name) && command.risk !== 'low') {
-    for (const { value } of words) if (/^\w+$/.test(value)) scope.variables.set(value, { ...UNKNOWN, downloaded: scope.stdin?.downloaded ?? false });
+    for (const { value } of words)
+      if (/^\w+$/.test(value)) scope.variables.set(value, { ...UNKNOWN, downloaded: scope.stdin?.downloaded ?? false });
   }
   return null;
 }
@@ -112,12 +127,18 @@ function changeFolder(command: Command, scope: Scope): Flow {
   const named = back ? (variables.get('OLDPWD') ?? UNKNOWN) : (given ?? variables.get('HOME') ?? { value: place.home });
   const target = { ...currentFolder(command), ...named };
   if (!given && !back) touch(scope, target, 'list');
-  variables.set('OLDPWD', folders[0] && folders.length === 1 ? partOf(currentFolder(command), folders[0].path) : UNKNOWN);
+  variables.set(
+    'OLDPWD',
+    folders[0] && folders.length === 1 ? partOf(currentFolder(command), folders[0].path) : UNKNOWN,
+  );
   // `cd` takes `..` off the path as it was typed, where other programs follow the links first.
-  const logical = target.state === 'known' && target.value.includes('..') && !command.words.some(({ value }) => value === '-P');
+  const logical =
+    target.state === 'known' && target.value.includes('..') && !command.words.some(({ value }) => value === '-P');
   const ok = logical
     ? folders.map((folder) => folder && locate(absolute(target.value, folder.path), ROOT, place.fs))
-    : variables.has('CDPATH') ? [null] : foldersAfter(scope, target);
+    : variables.has('CDPATH')
+      ? [null]
+      : foldersAfter(scope, target);
   const made = (path: string): boolean => script.touches.some((used) => used.access === 'write' && used.path === path);
   const works = ok.every((folder) => folder && (folder.found === 'folder' || made(folder.path)));
   return { ok, failed: works ? [] : folders };

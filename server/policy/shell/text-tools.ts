@@ -61,7 +61,9 @@ const awk: Reader = ({ words }, scope) => {
   for (const file of parsed.operands) if (!/^\w+=/.test(file.value)) touch(scope, file, access);
   if (code === undefined || parsed.options.some(({ meaning }) => meaning !== 'value')) return false;
   const printed = code.slice(Math.max(0, code.indexOf('print')));
-  return !/system|getline|ENVIRON|ARG[VC]|@|(?<!\|)\|(?!\|)/.test(code) && !(code.includes('print') && printed.includes('>'));
+  return (
+    !/system|getline|ENVIRON|ARG[VC]|@|(?<!\|)\|(?!\|)/.test(code) && !(code.includes('print') && printed.includes('>'))
+  );
 };
 
 const JQ_FLAGS = flagsOf({ value: '--indent', read: '-f --from-file -L', acts: '-i --inplace --in-place --split-exp' });

@@ -43,7 +43,8 @@ export function mention(scope: Scope, arg: Arg): void {
   }
   const address = /^(?:[\w-]+=)?([a-z][\w+.-]*):\/\/(.*)$/i.exec(value);
   if (address) {
-    if (/^(?:file|unix|sqlite)$/i.test(address[1] ?? '')) mentionPart(scope, arg, address[2]?.replace(/^localhost/, ''));
+    if (/^(?:file|unix|sqlite)$/i.test(address[1] ?? ''))
+      mentionPart(scope, arg, address[2]?.replace(/^localhost/, ''));
     return;
   }
   const { touches } = scope.script;

@@ -112,7 +112,8 @@ function walk(node: SyntaxNode, scope: Scope): Flow {
       const from = scope.script.commands.length;
       const flow = walkOther(node, scope);
       const calls = scope.script.commands.slice(from).filter(({ name }) => name === node.name.value);
-      if (calls.length > 0 && forks(node.body, node.name.value, false)) raise(scope, 'forbidden', 'it is a fork bomb', spanOf(node, scope));
+      if (calls.length > 0 && forks(node.body, node.name.value, false))
+        raise(scope, 'forbidden', 'it is a fork bomb', spanOf(node, scope));
       return flow;
     }
     case 'TestCommand':
@@ -142,7 +143,10 @@ function walkAndOr({ commands, operators }: AndOr, outer: Scope): Flow {
   for (const [at, command] of commands.entries()) {
     const operator = operators[at - 1];
     const reached = operator === '||' ? flow.failed : flow.ok;
-    const next = walk(command, at === 0 ? outer : { ...outer, certain: false, folders: reached.length > 0 ? reached : outer.folders });
+    const next = walk(
+      command,
+      at === 0 ? outer : { ...outer, certain: false, folders: reached.length > 0 ? reached : outer.folders },
+    );
     if (operator === '&&') flow = { ok: next.ok, failed: union(flow.failed, next.failed) };
     else if (operator === '||') flow = reached.length > 0 ? { ok: union(flow.ok, next.ok), failed: next.failed } : flow;
     else flow = next;
@@ -209,7 +213,14 @@ function walkBranches(node: SyntaxNode, scope: Scope): Flow {
   forEachChild(node, (child) => {
     const inner = { ...scope, folders, certain: false };
     if (child.type === 'Word') descend(child, inner);
-    else folders = union(settle(child.type === 'Elif' || child.type === 'CaseItem' ? walkBranches(child, inner) : walk(child, inner), inner), folders);
+    else
+      folders = union(
+        settle(
+          child.type === 'Elif' || child.type === 'CaseItem' ? walkBranches(child, inner) : walk(child, inner),
+          inner,
+        ),
+        folders,
+      );
   });
   return stay(folders);
 }
@@ -252,7 +263,10 @@ function walkTest(node: SyntaxNode, scope: Scope): void {
 /** Whether a function's body calls it again in a pipeline or in the background. */
 function forks(node: SyntaxNode, name: string, forked: boolean): boolean {
   if (node.type === 'Command') return forked && node.name?.value === name;
-  const here = forked || (node.type === 'Pipeline' && node.commands.length > 1) || (node.type === 'Statement' && node.background === true);
+  const here =
+    forked ||
+    (node.type === 'Pipeline' && node.commands.length > 1) ||
+    (node.type === 'Statement' && node.background === true);
   let found = false;
   forEachChild(node, (child) => {
     found ||= forks(child, name, here);

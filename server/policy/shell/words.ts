@@ -105,7 +105,8 @@ function addPart(fields: Fields, part: WordPart, quoted: boolean, scope: Scope, 
       for (const child of part.parts) addPart(fields, child, true, scope, descend);
       return;
     case 'Glob':
-      if (part.parts?.some(({ type }) => type !== 'Literal')) taint(add(fields, part.text, '?'), 'unknown', descend(part, scope));
+      if (part.parts?.some(({ type }) => type !== 'Literal'))
+        taint(add(fields, part.text, '?'), 'unknown', descend(part, scope));
       else add(fields, part.value, fields.split ? part.value : undefined);
       return;
     case 'ExtendedGlob':
@@ -169,7 +170,8 @@ function hereTextOf({ script }: Extract<WordPart, { type: 'CommandExpansion' }>)
 function variableOf(name: string, { variables, place, folders }: Scope): Variable | undefined {
   const assigned = variables.get(name);
   if (assigned) return assigned;
-  const value = name === 'HOME' ? place.home : name === 'PWD' ? folders[0]?.path : name === 'TMPDIR' ? place.temp : null;
+  const value =
+    name === 'HOME' ? place.home : name === 'PWD' ? folders[0]?.path : name === 'TMPDIR' ? place.temp : null;
   const state = name === 'PWD' && folders.length > 1 ? 'unknown' : 'known';
   return value ? { value, state, glob: null, downloaded: false } : undefined;
 }
@@ -191,6 +193,7 @@ function addVariable(fields: Fields, name: string, text: string, quoted: boolean
   }
   for (const [index, piece] of value.split(/[ \t\n]+/).entries()) {
     if (index > 0) close(fields);
-    if (piece !== '' || state !== 'known') taint(add(fields, piece, /[*?[]/.test(piece) ? piece : undefined), state, downloaded);
+    if (piece !== '' || state !== 'known')
+      taint(add(fields, piece, /[*?[]/.test(piece) ? piece : undefined), state, downloaded);
   }
 }

@@ -15,7 +15,16 @@ export type Wrapper = {
   joins: boolean;
 };
 
-type Row = { value?: string; write?: string; read?: string; code?: string; chdir?: string; own?: number; harmless?: true; joins?: true };
+type Row = {
+  value?: string;
+  write?: string;
+  read?: string;
+  code?: string;
+  chdir?: string;
+  own?: number;
+  harmless?: true;
+  joins?: true;
+};
 
 const ROWS: Record<string, Row> = {
   'command builtin noglob nocorrect busybox toybox': { harmless: true },
@@ -58,7 +67,8 @@ export const WRAPPERS = new Map<string, Wrapper>(
 
 export const SHELLS = new Set(list('sh bash zsh dash ksh ash mksh fish csh tcsh'));
 
-const INTERPRETER = /^(?:python|pypy|node|nodejs|deno|bun|ruby|perl|php|lua|luajit|tclsh|pwsh|osascript|Rscript)[\d.]*$/;
+const INTERPRETER =
+  /^(?:python|pypy|node|nodejs|deno|bun|ruby|perl|php|lua|luajit|tclsh|pwsh|osascript|Rscript)[\d.]*$/;
 
 export function isInterpreter(name: string): boolean {
   return INTERPRETER.test(name);

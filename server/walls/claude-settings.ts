@@ -1,0 +1,85 @@
+import path from 'node:path';
+import * as z from 'zod';
+import { disk } from './disk.ts';
+import { liveFiles, type Reading } from './live-file.ts';
+
+const rules = z.array(z.unknown()).default([]);
+const texts = z.array(z.string()).default([]).catch([]);
+const flag = z.boolean().default(false).catch(false);
+
+/** The parts of a Claude Code settings file that bear on the policy. */
+export const ClaudeSettings = z.object({
+  permissions: z.object({ deny: rules, ask: rules, allow: rules, additionalDirectories: texts }).prefault({}),
+  allowManagedPermissionRulesOnly: flag,
+  env: z.record(z.string(), z.unknown()).catch({}),
+  sandbox: z
+    .object({
+      excludedCommands: texts,
+      enableWeakerNestedSandbox: flag,
+      filesystem: z.object({ allowWrite: texts, allowRead: texts }).optional(),
+      network: z.object({ allowAllUnixSockets: flag, allowUnixSockets: texts, allowedDomains: texts }).optional(),
+    })
+    .optional()
+    .catch(undefined),
+});
+export type ClaudeSettings = z.infer<typeof ClaudeSettings>;
+
+const Trust = z.object({
+  projects: z.record(z.string(), z.object({ hasTrustDialogAccepted: flag }).optional().catch(undefined)).default({}),
+});
+
+export type SettingsFile = Reading<ClaudeSettings> & {
+  scope: 'managed' | 'local' | 'project' | 'user';
+  /** Where a rule's path with one leading slash starts. */
+  root: string;
+  /** Why its allow rules and added folders do not count, or null. */
+  muted: string | null;
+};
+
+/** Where one session's Claude Code keeps its own files. */
+export const ClaudePlaces = z.object({ folder: z.string(), state: z.string(), temp: z.string() });
+export type ClaudePlaces = z.infer<typeof ClaudePlaces>;
+
+const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
+
+export function claudePlaces(env: NodeJS.ProcessEnv, home: string): ClaudePlaces {
+  return {
+    folder: env.CLAUDE_CONFIG_DIR || path.join(home, '.claude'),
+    state: path.join(env.CLAUDE_CONFIG_DIR || home, '.claude.json'),
+    temp: path.join(env.CLAUDE_CODE_TMPDIR || '/tmp', `claude-${process.getuid?.()}`),
+  };
+}
+
+/** The top of the repository that holds a folder, or the folder itself. */
+export function repositoryRoot(folder: string): string {
+  for (let at = folder; at !== '/'; at = path.dirname(at)) if (disk.entry(`${at}/.git`)) return at;
+  return folder;
+}
+
+export const projectFile = (workspace: string): string => path.join(workspace, '.claude/settings.json');
+export const localFile = (workspace: string): string => path.join(workspace, '.claude/settings.local.json');
+
+export type SettingsReader = (workspace: string, claude: ClaudePlaces) => SettingsFile[];
+
+/** Reads every settings file that applies in a workspace, as it is at this moment. */
+export function createSettingsReader(managedFolder = MANAGED): SettingsReader {
+  const read = liveFiles(ClaudeSettings);
+  const readTrust = liveFiles(Trust);
+  return (workspace, claude) => {
+    const dropIns = disk.list(`${managedFolder}/managed-settings.d`).filter((name) => /^[^.].*\.json$/.test(name));
+    const managed = ['managed-settings.json', ...dropIns.sort().map((name) => `managed-settings.d/${name}`)].map(
+      (name): SettingsFile => ({ ...read(`${managedFolder}/${name}`), scope: 'managed', root: workspace, muted: null }),
+    );
+    const onlyManaged = managed.some(({ value }) => value?.allowManagedPermissionRulesOnly);
+    const muted = onlyManaged ? 'managed settings allow only their own rules' : null;
+    const projects = readTrust(claude.state).value?.projects ?? {};
+    const trusted = [workspace, repositoryRoot(workspace)].some((folder) => projects[folder]?.hasTrustDialogAccepted);
+    const inProject = { root: workspace, muted: muted ?? (trusted ? null : 'the folder is not trusted yet') };
+    return [
+      ...managed,
+      { ...read(localFile(workspace)), scope: 'local', ...inProject },
+      { ...read(projectFile(workspace)), scope: 'project', ...inProject },
+      { ...read(path.join(claude.folder, 'settings.json')), scope: 'user', root: claude.folder, muted },
+    ];
+  };
+}

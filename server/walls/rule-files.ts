@@ -1,0 +1,40 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { realPath } from '../config/paths.ts';
+import { readText, writePrivate } from '../config/private-file.ts';
+import { messageOf, Refusal } from '../contract/errors.ts';
+import type { ListName } from '../policy/rules/syntax.ts';
+import { ClaudeSettings } from './claude-settings.ts';
+import { parseJson } from './live-file.ts';
+
+const Fields = z.record(z.string(), z.unknown());
+const NEW_FILE_MODE = 0o644;
+
+export type Lists = Record<ListName, unknown[]>;
+
+/** Changes the rules of a Claude Code settings file, and keeps its other settings, its indent and its line ends. */
+export function editRuleFile(file: string, change: (lists: Lists) => Partial<Lists>): void {
+  const text = readText(file);
+  let lists: Lists;
+  try {
+    lists = parseJson(text, ClaudeSettings).permissions;
+  } catch (error) {
+    throw new Refusal(
+      'bad_input',
+      `${file} cannot be read (${messageOf(error)}), so it was left as it is. Fix it first.`,
+    );
+  }
+  const whole = parseJson(text, Fields);
+  const next = { ...whole, permissions: { ...Fields.parse(whole.permissions ?? {}), ...change(lists) } };
+  const json = `${JSON.stringify(next, null, /^[ \t]+(?=")/m.exec(text ?? '')?.[0] ?? 2)}\n`;
+  const mode = text === null ? NEW_FILE_MODE : fs.statSync(file).mode;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  writePrivate(file, text?.includes('\r\n') ? json.replaceAll('\n', '\r\n') : json);
+  fs.chmodSync(realPath(file), mode);
+}
+
+export const withRules = (list: unknown[], rules: string[]): unknown[] => [
+  ...list,
+  ...new Set(rules.filter((rule) => !list.includes(rule))),
+];
