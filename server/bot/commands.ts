@@ -58,7 +58,7 @@ export function createCommands(core: BotCore, requests: Requests): Commands {
     new: (exchange, rest) => newSession(core, exchange, rest),
 
     status(exchange) {
-      const { chatId } = exchange.incoming;
+      const { chatId, messageId } = exchange.incoming;
       const visible = redactor.redactValue(exchange.sessions());
       const live = visible.filter(({ status }) => status !== 'ended');
       const ended = visible.filter(({ status }) => status === 'ended').slice(0, ENDED_SHOWN);
@@ -72,7 +72,7 @@ export function createCommands(core: BotCore, requests: Requests): Commands {
         !tunnel.url() && 'The app has no address at the moment.',
       );
       for (const part of split(body)) exchange.respond({ body: part });
-      for (const card of pending) requests.show(card, chatId);
+      for (const card of pending) requests.repeat(card, chatId, messageId);
     },
 
     async stop(exchange, name) {

@@ -1,6 +1,7 @@
 import type { Api } from 'grammy';
 import type { Message } from './content.ts';
 import type { Row } from './outbox.ts';
+import { CAPTION_CHARS, clip, MESSAGE_CHARS } from './rich.ts';
 import { failureOf, forGrammy } from './telegram.ts';
 
 const NOTHING_TO_EDIT = /message is not modified|message to edit not found|message can't be edited/i;
@@ -31,10 +32,12 @@ export async function deliver(api: Api, row: Row, signal: AbortSignal): Promise<
   }
 }
 
-/** Without all that Telegram could object to: formatting, addresses in buttons, and a topic that may be gone. */
-function barest({ body, buttons = [], file, silent }: Message): Message {
+/** Without all that Telegram could object to: formatting, length, addresses in buttons, and a topic that may be gone. */
+function barest({ body, buttons = [], file: given, silent }: Message): Message {
+  const file = given ?? (body.text.length > MESSAGE_CHARS ? { name: 'message.txt', text: body.text } : undefined);
+  const text = file ? clip(body.text, CAPTION_CHARS) : body.text;
   const taps = buttons.map((row) => row.filter((button) => 'callback_data' in button));
-  return { body: { text: body.text, entities: [] }, buttons: taps.filter((row) => row.length > 0), file, silent };
+  return { body: { text, entities: [] }, buttons: taps.filter((row) => row.length > 0), file, silent };
 }
 
 async function write(api: Api, { chatId, messageId }: Row, message: Message, abort: AbortSignal): Promise<number> {

@@ -1,5 +1,5 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
-import { bold, code, italic, join, pre, type Rich, rich, styled } from './rich.ts';
+import { bold, code, italic, join, lines, pre, type Rich, rich, styled } from './rich.ts';
 
 /** Claude's Markdown in the formatting that Telegram has. HTML stays text, and only web links are links. */
 export function fromMarkdown(markdown: string): Rich {
@@ -47,12 +47,12 @@ function render(token: MarkedToken, depth: number): Rich {
     case 'codespan':
       return code(token.text);
     case 'code':
-      return pre(token.text, /^[\w+#-]{1,32}/.exec(token.lang ?? '')?.[0]);
+      return codeBlock(token);
     case 'blockquote':
       return styled({ type: 'blockquote' }, blocks(token.tokens, '\n\n', depth));
     case 'link':
     case 'image':
-      return link(token);
+      return rich(link(token), token.title ? ` (${token.title})` : null);
     case 'list':
       return list(token, depth);
     case 'table':
@@ -68,10 +68,19 @@ function render(token: MarkedToken, depth: number): Rich {
   }
 }
 
+/** What follows the language on a fence, such as a file's name, stands above the block. */
+function codeBlock({ text, lang = '' }: Tokens.Code): Rich {
+  const [, language, title] = /^(?:([\w+#-]{1,32})(?:\s+|$))?(.*)/s.exec(lang) ?? [];
+  return text ? lines(title || null, pre(text, language)) : rich(lang);
+}
+
+/** Longer than this, an address is written out. */
+const URL_CHARS = 2000;
+
 function link({ href, text, tokens }: Tokens.Link | Tokens.Image): Rich {
   if (href === text || href === `mailto:${text}`) return rich(text);
   const label = text ? inline(tokens) : href;
-  const isWeb = /^https?:\/\//i.test(href) && URL.canParse(href);
+  const isWeb = /^https?:\/\//i.test(href) && URL.canParse(href) && href.length <= URL_CHARS;
   return isWeb ? styled({ type: 'text_link', url: href }, label) : rich(label, ` (${href})`);
 }
 
@@ -87,8 +96,13 @@ function list({ items, ordered, start }: Tokens.List, depth: number): Rich {
 /** Columns are padded up to this width; a longer cell pushes its own row out. */
 const COLUMN_CHARS = 30;
 
-function table({ header, rows }: Tokens.Table): Rich {
-  const cells = [header, ...rows].map((row) => row.map((cell) => inline(cell.tokens).text));
+const letters = (text: string): number => text.replace(/[^\p{L}\p{N}]/gu, '').length;
+
+function table({ header, rows, raw }: Tokens.Table): Rich {
+  const all = [header, ...rows];
+  // A pipe inside a cell, as in a shell command, makes the row too long, and the lexer drops its end.
+  if (letters(all.flatMap((row) => row.map(({ text }) => text)).join()) < letters(raw)) return pre(raw.trim());
+  const cells = all.map((row) => row.map((cell) => inline(cell.tokens).text));
   const widths = header.map((_, column) =>
     Math.min(COLUMN_CHARS, Math.max(...cells.map((row) => row[column]?.length ?? 0))),
   );

@@ -15,11 +15,16 @@ export type Requests = {
   syncAll(): void;
   /** Shows a request in one chat, whether or not it was due there. */
   show(approval: Approval, chatId: number, picks?: Picks): void;
+  /** Sends it to a chat once more, since its message may be far up or deleted. Every copy is kept up to date. */
+  repeat(approval: Approval, chatId: number, askedIn: number): void;
   picksIn(approval: Approval, chatId: number): Picks[];
   stop(): void;
 };
 
 const TICK_MS = 1000;
+
+/** A copy's keys end in the id of the message that asked for it. */
+const copyOf = ({ key }: Row): string => / #\d+$/.exec(key)?.[0] ?? '';
 
 /** Keeps the chats in step with the core's requests. `isClosed` tells whether the bot cannot write to a chat. */
 export function createRequests(core: BotCore, isClosed: (chatId: number) => boolean): Requests {
@@ -65,12 +70,20 @@ export function createRequests(core: BotCore, isClosed: (chatId: number) => bool
     if (!outbox.cancel(row)) outbox.removeButtons(row);
   }
 
-  function show(approval: Approval, chatId: number, picked?: Picks): void {
+  function show(approval: Approval, chatId: number, picked?: Picks, newCopy?: string): void {
     const { id: requestId, sessionId, outcome } = approval;
     const picks = [...(picked ? [picked] : []), ...picksIn(approval, chatId)];
     const rows = rowsIn(approval, chatId).filter((row) => !(outcome && outbox.cancel(row)));
-    const posts = partsFor(approval, chatId, picks)
-      .map(({ name, message, memo }) => ({ key: `request ${requestId} ${name}`, content: message, memo }))
+    const parts = partsFor(approval, chatId, picks);
+    const copies = new Set(['', ...rows.map(copyOf), newCopy ?? '']);
+    const posts = [...copies]
+      .flatMap((copy) =>
+        parts.map(({ name, message, memo }) => ({
+          key: `request ${requestId} ${name}${copy}`,
+          content: message,
+          memo,
+        })),
+      )
       .filter(({ key }) => !outcome || rows.some((row) => row.key === key));
     for (const post of posts)
       outbox.show({ ...post, chatId, sessionId, requestId, priority: PRIORITY.request, readers: audience.readers() });
@@ -114,6 +127,11 @@ export function createRequests(core: BotCore, isClosed: (chatId: number) => bool
         sync(id);
     },
     show,
+    repeat(approval, chatId, askedIn) {
+      const rows = rowsIn(approval, chatId);
+      const isAllSent = rows.length > 0 && rows.every(({ messageId }) => messageId !== null);
+      show(approval, chatId, undefined, isAllSent ? ` #${askedIn}` : undefined);
+    },
     picksIn,
     stop: () => clearTimeout(timer),
   };

@@ -19,6 +19,8 @@ export const MESSAGE_CHARS = 4096;
 export const CAPTION_CHARS = 1024;
 /** Telegram ignores a message's entities after the hundredth. */
 const MESSAGE_ENTITIES = 90;
+/** It refuses a message whose entities, addresses included, pass an unpublished size of about 9,500 bytes. */
+const MESSAGE_URL_CHARS = 6000;
 
 /** Half a surrogate pair is not UTF-8, and Telegram would refuse the whole message. */
 const plain = (text: string): Rich => ({ text: text.replace(/\p{Surrogate}/gu, '\ufffd'), entities: [] });
@@ -68,7 +70,8 @@ function boundary(text: string, limit: number): number {
   return start || limit - ((text.codePointAt(limit - 1) ?? 0) > 0xffff ? 1 : 0);
 }
 
-export function clip(text: string, limit: number): string {
+export function clip(whole: string, limit: number): string {
+  const { text } = plain(whole);
   return text.length <= limit ? text : `${text.slice(0, boundary(text, limit - 1))}…`;
 }
 
@@ -83,8 +86,17 @@ function slice({ text, entities }: Rich, from: number, to: number): Rich {
   };
 }
 
+/** The first entity that one message has no room for. */
+function firstExcess(entities: Entity[]): Entity | undefined {
+  let urlChars = 0;
+  return entities.find((entity, index) => {
+    if (entity.type === 'text_link') urlChars += entity.url.length;
+    return index >= MESSAGE_ENTITIES || urlChars > MESSAGE_URL_CHARS;
+  });
+}
+
 function firstCut({ text, entities }: Rich, limit: number): number {
-  const room = Math.min(limit, entities[MESSAGE_ENTITIES]?.offset || limit);
+  const room = Math.min(limit, firstExcess(entities)?.offset || limit);
   if (text.length <= room) return text.length;
   for (const gap of ['\n\n', '\n', ' ']) {
     const at = text.lastIndexOf(gap, room - gap.length);
