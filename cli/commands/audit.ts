@@ -7,39 +7,41 @@ const OFF = 'The audit log is off. Switch it on with `security.audit.enabled: tr
 const SUMMARY_CHARS = 120;
 
 export function define(program: Command): void {
-  const audit = program.command('audit').description('The hash-chained log of decisions and changes');
-  audit
+  const command = program.command('audit').description('The hash-chained log of decisions and changes');
+  command
     .command('ls')
     .description('Print the latest entries, oldest first')
     .option('-n, --limit <count>', 'how many', '50')
     .option('--json', 'print JSON')
     .action(async (options: { limit: string; json?: boolean }) => {
       if (!/^[1-9]\d*$/.test(options.limit)) throw new UsageError('--limit takes a whole number above 0.');
-      const { openGuards, OWNER } = await import('../guards.ts');
-      const { audit, settings } = openGuards();
-      const { entries, more } = audit.list(OWNER, { limit: Number(options.limit) });
+      const { openOffline } = await import('../offline.ts');
+      const { actor, audit, settings } = openOffline();
+      const { entries, more } = audit.list(actor, { limit: Number(options.limit) });
       entries.reverse();
       const none = settings.get().security.audit.enabled ? 'The audit log is empty.' : OFF;
       show(options, { entries, more }, () => (entries.length > 0 ? table(entries.map(rowOf)) : [none]));
     });
-  audit
+  command
     .command('verify')
     .description('Find an edited, removed, reordered or cut-off entry')
     .option('--json', 'print JSON')
     .action(async (options: { json?: boolean }) => {
-      const { openGuards, OWNER } = await import('../guards.ts');
-      const state = openGuards().audit.verify(OWNER);
+      const { openOffline } = await import('../offline.ts');
+      const { actor, audit } = openOffline();
+      const state = audit.verify(actor);
       const { ok, enabled, entries, head, problem, file } = state;
       const sound = [`The chain is intact. Entries: ${entries}.`, ...(head ? [`Last MAC: ${head}`] : [])];
       show(options, state, () => [...(problem ? [problem] : sound), `File: ${file}`, ...(enabled ? [] : [OFF])]);
       if (!ok) process.exitCode = 1;
     });
-  audit
+  command
     .command('rotate')
     .description('Set the log aside and start a new chain')
     .action(async () => {
-      const { openGuards, OWNER } = await import('../guards.ts');
-      const kept = openGuards().audit.rotate(OWNER);
+      const { openOffline } = await import('../offline.ts');
+      const { actor, audit } = openOffline();
+      const kept = audit.rotate(actor);
       say(`Started a new audit log.${kept ? ` The old one is ${kept}.` : ''}`);
     });
 }

@@ -41,20 +41,21 @@ async function engage(): Promise<void> {
     'Nothing runs until `aipager estop resume`.',
   );
   try {
-    const { openGuards, OWNER } = await import('../guards.ts');
-    openGuards().audit.record({ actor: OWNER, action: 'estop.engaged' });
+    const { openOffline } = await import('../offline.ts');
+    const { actor, audit } = openOffline();
+    audit.record({ actor, action: 'estop.engaged' });
   } catch (error) {
     say(`Mend this before you resume: ${messageOf(error)}`);
   }
 }
 
 async function resume(options: Options): Promise<void> {
-  const { openGuards, OWNER } = await import('../guards.ts');
-  const { estop, codes } = openGuards();
+  const { openGuards } = await import('../guards.ts');
+  const { actor, estop, codes } = openGuards();
   const { engaged, resumeNeedsCode } = estop.state();
   if (!engaged) return say('The e-stop is not engaged.');
-  const asks = resumeNeedsCode && options.code === undefined && codes.isEnrolled(OWNER);
-  estop.resume(OWNER, asks ? await askForCode() : options.code);
+  const asks = resumeNeedsCode && options.code === undefined && codes.isEnrolled(actor);
+  estop.resume(actor, asks ? await askForCode() : options.code);
   say('Resumed. Queued messages go out; stopped commands are not restarted.');
 }
 

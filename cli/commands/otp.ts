@@ -13,12 +13,9 @@ export function define(program: Command): void {
       if (options.user !== undefined && !/^\d+$/.test(options.user)) {
         throw new UsageError("--user takes a member's numeric id. See `aipager users ls`.");
       }
-      const [{ openGuards, OWNER }, { renderUnicodeCompact }] = await Promise.all([
-        import('../guards.ts'),
-        import('uqr'),
-      ]);
-      const { codes, settings } = openGuards();
-      const { secret, uri } = codes.enroll(OWNER, Number(options.user ?? OWNER.id));
+      const [{ openGuards }, { renderUnicodeCompact }] = await Promise.all([import('../guards.ts'), import('uqr')]);
+      const { actor, codes, settings } = openGuards();
+      const { secret, uri } = codes.enroll(actor, Number(options.user ?? actor.id));
       const { otp, estop } = settings.get().security;
       show(options, { secret, uri }, () => [
         'Scan this with an authenticator app. It is not shown again, and it replaces any earlier one.',

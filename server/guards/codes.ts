@@ -32,7 +32,8 @@ const LATE_STEPS = 10;
 type Parts = Pick<Base, 'paths' | 'settings'> & { rights: Rights; audit: Pick<Audit, 'record'> };
 
 export function createCodes({ paths, settings, rights, audit }: Parts): Codes {
-  const verifiedAt = new Map<string, number>();
+  /** A grace period ends with the seed that gave it, which the CLI may replace without the daemon. */
+  const graces = new Map<string, { at: number; secret: string }>();
   const offers = new Map<number, string>();
 
   /** With one owner, the desk and that owner's phone are the same person. */
@@ -70,7 +71,7 @@ export function createCodes({ paths, settings, rights, audit }: Parts): Codes {
     delete enrolments.misses[actor.id];
     writeEnrolments(paths, enrolments);
     audit.record({ actor, action: 'code.accepted', sessionId: covers?.sessionId });
-    if (covers) verifiedAt.set(graceKey(actor.id, covers.sessionId), Date.now());
+    if (covers) graces.set(graceKey(actor.id, covers.sessionId), { at: Date.now(), secret: seed.secret });
   }
 
   function save(actor: Actor, person: Person, secret: string, usedStep: number): void {
@@ -79,7 +80,6 @@ export function createCodes({ paths, settings, rights, audit }: Parts): Codes {
     if (person.id === LOCAL_OWNER.id) enrolments.misses = {};
     else delete enrolments.misses[person.id];
     writeEnrolments(paths, enrolments);
-    verifiedAt.clear();
     audit.record({ actor, action: 'code.enrolled', detail: { person: person.id } });
   }
 
@@ -97,11 +97,11 @@ export function createCodes({ paths, settings, rights, audit }: Parts): Codes {
     verify,
     isCovered(authors, sessionId) {
       const since = Date.now() - settings.get().security.otp.grace_minutes * 60_000;
-      return (
-        authors.length > 0 && authors.every(({ id }) => (verifiedAt.get(graceKey(id, sessionId)) ?? since) > since)
-      );
+      const seeds = Object.values(readEnrolmentsOrNone(paths).seeds).map((seed) => seed.secret);
+      const given = authors.map(({ id }) => graces.get(graceKey(id, sessionId)));
+      return given.length > 0 && given.every((grace) => grace && grace.at > since && seeds.includes(grace.secret));
     },
-    endGrace: () => verifiedAt.clear(),
+    endGrace: () => graces.clear(),
     isEnrolled({ id }) {
       const { seeds } = readEnrolmentsOrNone(paths);
       return id in seeds || LOCAL_OWNER.id in seeds;

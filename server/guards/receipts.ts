@@ -12,7 +12,7 @@ export type Receipts = {
   invented(sessionId: string, reply: string): string[];
 };
 
-const QUOTED = /\brcpt-[0-9a-z]{6}[0-9a-z-]{0,80}/gi;
+const QUOTED = /\brcpt-[0-9a-z]{6,80}(?:-[0-9a-z]{1,80})?/gi;
 
 /**
  * A receipt is `rcpt-CALL-SEAL`. CALL is an HMAC over the session, the call and its result; SEAL is one over the
@@ -41,7 +41,7 @@ export function createReceipts({ paths, settings }: Pick<Base, 'paths' | 'settin
     },
     invented(sessionId, reply) {
       if (!isOn()) return [];
-      const quoted = new Set(reply.match(QUOTED)?.map((receipt) => receipt.toLowerCase().replace(/-+$/, '')));
+      const quoted = new Set(reply.match(QUOTED)?.map((receipt) => receipt.toLowerCase()));
       return [...quoted].filter((receipt) => receipt !== sealed(sessionId, receipt.split('-')[1] ?? ''));
     },
   };

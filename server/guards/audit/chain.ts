@@ -34,7 +34,10 @@ export function follow(key: string, lines: Iterable<string>, head: Link): { last
 }
 
 function faultAt(seq: number, line: string): string {
+  if (line.endsWith('\r')) return `Entry ${seq} was saved again with Windows line ends.`;
+  if (line.startsWith('\ufeff')) return `Entry ${seq} was saved again with a byte order mark.`;
   const found = parseEntry(line)?.seq ?? seq;
+  if (found === 1 && seq === 1) return 'Entry 1 was edited, or audit.key is not the key that it was written with.';
   if (found === seq) return `Entry ${seq} was edited.`;
   return `Entry ${seq} was removed or moved: line ${seq} holds entry ${found}.`;
 }

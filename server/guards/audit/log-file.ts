@@ -11,10 +11,13 @@ export function stampOf(file: string): string {
 
 /** On disk when it returns. A write that fails leaves no part of the line behind. */
 export function appendLine(file: string, line: string): void {
-  const fd = fs.openSync(file, 'a', 0o600);
+  const fd = fs.openSync(file, 'a+', 0o600);
   const { size } = fs.fstatSync(fd);
   try {
-    fs.writeFileSync(fd, line);
+    // An editor or a power cut may have left the last line open.
+    const last = Buffer.of(NEWLINE);
+    if (size > 0) fs.readSync(fd, last, 0, 1, size - 1);
+    fs.writeFileSync(fd, last[0] === NEWLINE ? line : `\n${line}`);
     fs.fdatasyncSync(fd);
   } catch (error) {
     fs.ftruncateSync(fd, size);

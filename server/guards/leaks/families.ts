@@ -71,7 +71,7 @@ const SURROUNDED = [
   /discord(?:app)?\.com\/api\/webhooks\/\d{1,24}\/([\w-]{8}[\w-]*)/g,
   // Telegram's launch data is a day's access to this app.
   /(?:[&?]hash=|%26hash%3D)([0-9a-f]{64})/g,
-  /\b([0-9a-f]{32}-us\d\d?)\b/g,
+  /(?<![0-9a-f])([0-9a-f]{32}-us\d\d?)\b/g,
 ];
 
 const JWT = /eyJ[\w-]{8}[\w-]*(?:\.[\w-]+){0,4}/g;

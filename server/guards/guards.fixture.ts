@@ -1,0 +1,30 @@
+import { onTestFinished, vi } from 'vitest';
+import { CLI, openCore } from '../access/core.fixture.ts';
+import { createGuards } from './guards.ts';
+import { createRedactor } from './redactor.ts';
+
+/** The real guards in a scratch home. `restart` makes them anew on the same files. A gated rule is a tool's name here. */
+export function openGuards(security = {}, more = {}) {
+  const core = openCore({ security, ...more });
+  const redactor = createRedactor(core);
+  const walls = { matches: (rule, call) => rule === call.tool };
+  function restart() {
+    const guards = createGuards({ ...core, walls, redactor });
+    onTestFinished(guards.close);
+    return guards;
+  }
+  const guards = restart();
+  const actions = () =>
+    guards.audit
+      .list(CLI, { limit: 500 })
+      .entries.map(({ action }) => action)
+      .reverse();
+  return { ...core, ...guards, redactor, restart, actions };
+}
+
+/** Stops the clock. The returned function moves it on by so many minutes. */
+export function holdClock() {
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => void vi.useRealTimers());
+  return (minutes: number) => vi.setSystemTime(Date.now() + minutes * 60_000);
+}
