@@ -1,0 +1,47 @@
+import type { Highlight, Token } from './highlight.ts';
+import type { Row } from './rows.ts';
+import { markWords, type Span } from './words.ts';
+
+export type Piece = { text: string; scope: string; changed: boolean };
+
+/** A row cut wherever its colour or its word mark changes. The indent is apart, so that wrapped text can hang. */
+export type Painted = Row & { indent: Piece[]; pieces: Piece[] };
+
+export function paint(rows: Row[], highlight: Highlight | null): Painted[] {
+  const marks = markWords(rows);
+  const tokens = new Map<Row, Token[]>();
+  // Each version is read by itself: a string or comment that one opens must not run on into the other.
+  for (const other of ['added', 'removed']) {
+    const version = rows.filter(({ kind }) => kind !== other);
+    const found = highlight?.(version.map(({ text }) => text)) ?? [];
+    for (const [at, row] of version.entries()) tokens.set(row, found[at] ?? []);
+  }
+  return rows.map((row) => ({ ...row, ...cut(row.text, tokens.get(row) ?? [], marks.get(row) ?? []) }));
+}
+
+function cut(text: string, tokens: Token[], marks: Span[]): Pick<Painted, 'indent' | 'pieces'> {
+  let offset = 0;
+  const scopes = tokens.map(({ length, scope }) => {
+    offset += length;
+    return { end: offset, scope };
+  });
+  const indentEnd = text.search(/[^ \t]|$/);
+  const edges = [
+    indentEnd,
+    text.length,
+    ...scopes.map(({ end }) => end),
+    ...marks.flatMap(({ start, end }) => [start, end]),
+  ];
+  const line: Pick<Painted, 'indent' | 'pieces'> = { indent: [], pieces: [] };
+  let from = 0;
+  for (const to of edges.sort((a, b) => a - b)) {
+    if (to === from) continue;
+    line[to <= indentEnd ? 'indent' : 'pieces'].push({
+      text: text.slice(from, to),
+      scope: scopes.find(({ end }) => end > from)?.scope ?? '',
+      changed: marks.some(({ start, end }) => start <= from && from < end),
+    });
+    from = to;
+  }
+  return line;
+}

@@ -1,0 +1,79 @@
+import { diffArrays } from 'diff';
+import type { Row } from './rows.ts';
+
+/** Offsets into a line's text. */
+export type Span = { start: number; end: number };
+
+const TOKEN = /[\p{L}\p{M}\p{N}_]+|\s+|./gsu;
+const LONGEST_LINE = 2000;
+const MOST_EDITS = 60;
+/** How many added lines are tried as the new version of a removed one. */
+const REACH = 12;
+/** Below this, marks would cover most of the line and say nothing. */
+const ALIKE = 0.5;
+
+/** The words that differ, for each removed line that has a like added line after it, and for that line. */
+export function markWords(rows: Row[]): Map<Row, Span[]> {
+  const marks = new Map<Row, Span[]>();
+  for (const { removed, added } of replacements(rows)) {
+    let from = 0;
+    for (const old of removed) {
+      const candidates = added.slice(from, from + REACH);
+      const scores = candidates.map((row) => likeness(old.text, row.text));
+      const best = scores.indexOf(Math.max(ALIKE, ...scores));
+      const twin = candidates[best];
+      if (!twin) continue;
+      from += best + 1;
+      const [before, after] = differences(old.text, twin.text);
+      marks.set(old, before).set(twin, after);
+    }
+  }
+  return marks;
+}
+
+function replacements(rows: Row[]): Record<'removed' | 'added', Row[]>[] {
+  const runs: Record<'removed' | 'added', Row[]>[] = [];
+  for (const [at, row] of rows.entries()) {
+    if (row.kind === 'same') continue;
+    if ((rows[at - 1]?.kind ?? 'same') === 'same') runs.push({ removed: [], added: [] });
+    if (row.text.length <= LONGEST_LINE) runs.at(-1)?.[row.kind].push(row);
+  }
+  return runs;
+}
+
+function tokensOf(text: string): string[] {
+  return text.match(TOKEN) ?? [];
+}
+
+/** From 0 to 1: the share of the two lines' tokens, spaces aside, that both have. */
+function likeness(a: string, b: string): number {
+  const [left = [], right = []] = [a, b].map((text) => tokensOf(text).filter((token) => token.trim()));
+  const unmatched = new Map<string, number>();
+  for (const token of left) unmatched.set(token, (unmatched.get(token) ?? 0) + 1);
+  let shared = 0;
+  for (const token of right) {
+    const count = unmatched.get(token) ?? 0;
+    if (count > 0) shared++;
+    unmatched.set(token, count - 1);
+  }
+  return left.length + right.length === 0 ? 1 : (2 * shared) / (left.length + right.length);
+}
+
+function differences(before: string, after: string): [Span[], Span[]] {
+  const parts = diffArrays(tokensOf(before), tokensOf(after), { maxEditLength: MOST_EDITS }) ?? [];
+  const spansOf = (text: string, own: 'added' | 'removed', other: 'added' | 'removed'): Span[] => {
+    const spans: Span[] = [];
+    let end = 0;
+    for (const part of parts.filter((each) => !each[other])) {
+      const start = end;
+      end += part.value.join('').length;
+      if (!part[own]) continue;
+      const last = spans.at(-1);
+      // Changed words with only a space between them read better as one mark.
+      if (last && !text.slice(last.end, start).trim()) last.end = end;
+      else spans.push({ start, end });
+    }
+    return spans;
+  };
+  return [spansOf(before, 'removed', 'added'), spansOf(after, 'added', 'removed')];
+}
