@@ -47,7 +47,11 @@ export function createReading({ rights, walls, redactor, ledger, tracker }: Part
       if (!turn && turnId) throw new Refusal('not_found', 'This session has no snapshot of that turn.');
       if (!turn) return { git, changes: [] };
       const to = turn.atEnd ? ledger.snapshot(turn.atEnd) : await take();
-      return { git, changes: await compare(git, ledger.snapshot(turn.atStart), to) };
+      const from = ledger.snapshot(turn.atStart);
+      const changes = await compare(git, from, to);
+      if (!turn.atEnd || !ledger.revert(place.id)) return { git, changes };
+      const differing = new Set((await compare(git, from, await take(), false)).map((change) => change.path));
+      return { git, changes: changes.map((change) => ({ ...change, reverted: !differing.has(change.path) })) };
     });
   }
 
@@ -113,8 +117,8 @@ export function createReading({ rights, walls, redactor, ledger, tracker }: Part
   };
 }
 
-function listing({ path: file, added, removed, status, oldPath, kind, version }: Change): ChangedFile {
-  return { path: file, added, removed, status, oldPath, kind, version };
+function listing({ path: file, added, removed, status, oldPath, kind, version, reverted }: Change): ChangedFile {
+  return { path: file, added, removed, status, oldPath, kind, version, reverted };
 }
 
 function patchOf({ path: file, oldPath = file, status }: Change, { hunks, note }: ChangeDiff): string {

@@ -21,6 +21,8 @@ export const ChangedFile = z.object({
   kind: z.enum(['text', 'link', 'binary', 'unkept', 'hidden']),
   /** Differs whenever either side does. */
   version: z.string(),
+  /** In a finished turn: after a revert, the file is again as the turn found it. */
+  reverted: z.boolean().optional(),
 });
 export type ChangedFile = z.infer<typeof ChangedFile>;
 

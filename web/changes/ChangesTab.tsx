@@ -1,0 +1,116 @@
+import { type ReactElement, useEffect, useRef, useState } from 'react';
+import type { ChangedFile, Scope } from '../../server/contract/changes.ts';
+import type { Session } from '../../server/contract/sessions.ts';
+import { inView } from '../api/live.ts';
+import { useResource } from '../api/resource.ts';
+import { Body, Empty, Loaded, useBack } from '../kit/index.ts';
+import { useStore } from '../kit/store.ts';
+import { BranchCard } from './BranchCard.tsx';
+import { CommitSheet } from './CommitSheet.tsx';
+import { useReviewDraft, useViewed } from './drafts.ts';
+import { FileIndex } from './FileIndex.tsx';
+import { FilePane } from './FilePane.tsx';
+import { NextSteps } from './NextSteps.tsx';
+import { Notices } from './Notices.tsx';
+import { usePlace } from './place.ts';
+import { RangePicker } from './RangePicker.tsx';
+import { ReviewSheet } from './ReviewSheet.tsx';
+import './changes.css';
+
+/** The index, and one file at a time: in its place on a phone, and beside it where there is room. */
+export default function ChangesTab({ session }: { session: Session }): ReactElement {
+  const { id } = session;
+  const [{ scope, turn, path }, go] = usePlace(id);
+  const sent = { params: { id }, query: { scope, turn } };
+  const index = useResource('GET /api/sessions/:id/changes', sent, { topic: 'changes', sessionId: id });
+  useRefresh(session, index.reload);
+  const review = useReviewDraft(id);
+  const viewed = useViewed(id);
+  const [reviewing, setReviewing] = useState(false);
+  /** The paths to tick in the commit sheet, while it is open. */
+  const [committing, setCommitting] = useState<string[] | null>(null);
+
+  const files = index.data?.files ?? [];
+  const range = { scope, turn: index.data?.turn ?? turn };
+  const at = files.findIndex((file) => file.path === path);
+  // Opening a file pins its turn, so that a new turn cannot take it off the screen.
+  const open = (file?: ChangedFile): void => go({ ...range, path: file?.path });
+  useBack(() => open(), at >= 0);
+
+  function finish(file: ChangedFile): void {
+    viewed.set(file, true);
+    const next = [...files.slice(at + 1), ...files.slice(0, at)].find((other) => !viewed.has(other));
+    open(next);
+    if (!next && review.comments.length > 0) setReviewing(true);
+  }
+
+  function commit(): void {
+    setCommitting(files.filter(({ kind }) => kind !== 'hidden').map((file) => file.path));
+    go({ scope: 'uncommitted' });
+  }
+
+  return (
+    <div className="changes">
+      <div className={`changes-panes${at >= 0 ? ' reading' : ''}`}>
+        <div className="changes-index">
+          <Body>
+            <RangePicker range={range} turns={index.data?.turns ?? []} onChange={go} />
+            <Notices session={session} index={index} />
+            {scope === 'uncommitted' && <BranchCard session={session} />}
+            <Loaded resource={index}>
+              {({ note }) =>
+                files.length > 0 ? (
+                  <FileIndex {...{ session, range, files, viewed, review }} current={path} onOpen={open} />
+                ) : (
+                  <Empty icon="diff" tone="neutral" title={note ? 'Nothing to compare' : EMPTY[scope][0]}>
+                    {note ?? EMPTY[scope][1]}
+                  </Empty>
+                )
+              }
+            </Loaded>
+          </Body>
+          <NextSteps
+            {...{ session, scope, files, viewed, review }}
+            onOpen={open}
+            onReview={() => setReviewing(true)}
+            onCommit={commit}
+          />
+        </div>
+        {/* The next file is there too, unseen, so that its diff has arrived when the reader gets to it. */}
+        {at >= 0 &&
+          files
+            .slice(at, at + 2)
+            .map((file) => (
+              <FilePane
+                key={file.path}
+                {...{ session, range, file, files, viewed, review }}
+                isShown={file.path === path}
+                onOpen={open}
+                onFinish={() => finish(file)}
+                onReview={() => setReviewing(true)}
+              />
+            ))}
+      </div>
+      {reviewing && <ReviewSheet session={session} review={review} onClose={() => setReviewing(false)} />}
+      {committing && scope === 'uncommitted' && index.data && (
+        <CommitSheet session={session} files={files} ticked={committing} onClose={() => setCommitting(null)} />
+      )}
+    </div>
+  );
+}
+
+const EMPTY: Record<Scope, [title: string, text: string]> = {
+  turn: ['No changes in this turn', 'What a turn does to files shows here, shell commands included.'],
+  session: ['No changes yet', 'Files that change after this session began show here.'],
+  uncommitted: ['Everything is committed', 'No file differs from the last commit.'],
+};
+
+/** Nothing watches the folder, so look again when the session's counts move and when the app comes back into view. */
+function useRefresh({ added, removed }: Session, reload: () => unknown): void {
+  const state = `${added} ${removed} ${useStore(inView)}`;
+  const loadedAt = useRef(state);
+  useEffect(() => {
+    if (loadedAt.current !== state && inView.get()) reload();
+    loadedAt.current = state;
+  }, [state, reload]);
+}

@@ -1,0 +1,106 @@
+import { type ReactElement, useState } from 'react';
+import type { ChangedFile } from '../../server/contract/changes.ts';
+import type { Session } from '../../server/contract/sessions.ts';
+import { api } from '../api/client.ts';
+import { useWhyNot } from '../api/live.ts';
+import {
+  Banner,
+  Button,
+  CheckRow,
+  defuse,
+  plural,
+  Row,
+  Section,
+  Sheet,
+  TextArea,
+  toast,
+  useDraft,
+} from '../kit/index.ts';
+import { haptic } from '../telegram/telegram.ts';
+import { FileCounts, FileFacts, FileName } from './FileLabel.tsx';
+
+const PAGE = 100;
+
+type Props = { session: Session; files: ChangedFile[]; ticked: string[]; onClose: () => void };
+
+export function CommitSheet({ session, files: current, ticked, onClose }: Props): ReactElement {
+  // The list stays as it was shown. The daemon refuses a file that has changed since.
+  const [files] = useState(current);
+  const [paths, setPaths] = useState(() => new Set(ticked));
+  const [limit, setLimit] = useState(PAGE);
+  const [message, setMessage] = useDraft(`commit.${session.id}`, '');
+  const chosen = files.filter(({ path }) => paths.has(path));
+  const whyNot =
+    useWhyNot('commit', 'commit') ??
+    (chosen.length === 0 ? 'Choose a file to commit.' : !message.trim() && 'Write a commit message first.');
+
+  async function commit(): Promise<void> {
+    const body = { message, files: chosen.map(({ path, version }) => ({ path, version })) };
+    await api('POST /api/sessions/:id/commit', { params: { id: session.id }, body });
+    setMessage('');
+    haptic('success');
+    toast(`Committed ${plural(chosen.length, 'file')}`);
+    onClose();
+  }
+
+  const isAll = chosen.length === files.length;
+  return (
+    <Sheet
+      title={session.branch ? `Commit to ${defuse(session.branch)}` : 'Commit'}
+      onClose={onClose}
+      footer={
+        <Button kind="primary" icon="commit" whyNot={whyNot} onClick={commit}>
+          Commit {plural(chosen.length, 'file')}
+        </Button>
+      }
+    >
+      {session.status === 'working' && (
+        <Banner tone="warning">Claude is still working, so these may be unfinished.</Banner>
+      )}
+      <TextArea
+        label="Commit message"
+        hint="Committed under this machine’s git name. The repository’s hooks do not run."
+        value={message}
+        onChange={setMessage}
+      />
+      <Section
+        title={`${chosen.length} of ${plural(files.length, 'uncommitted file')}`}
+        action={
+          files.length > 1 && (
+            <Button kind="plain" small onClick={() => setPaths(new Set(isAll ? [] : files.map(({ path }) => path)))}>
+              {isAll ? 'Choose none' : 'Choose all'}
+            </Button>
+          )
+        }
+      >
+        {files.length === 0 && <Row title="Everything is committed already." />}
+        {files.slice(0, limit).map((file) => (
+          <CheckRow
+            key={file.path}
+            title={
+              <span className="commit-file">
+                <span className="file-name grow">
+                  <FileName file={file} />
+                </span>
+                <FileCounts file={file} />
+              </span>
+            }
+            subtitle={<FileFacts file={file} />}
+            checked={paths.has(file.path)}
+            onChange={(on) =>
+              setPaths(new Set(on ? [...paths, file.path] : [...paths].filter((path) => path !== file.path)))
+            }
+          />
+        ))}
+        {files.length > limit && (
+          <Row
+            acts
+            icon="down"
+            title={plural(files.length - limit, 'more file')}
+            onClick={() => setLimit(limit + PAGE)}
+          />
+        )}
+      </Section>
+    </Sheet>
+  );
+}

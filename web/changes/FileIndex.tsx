@@ -1,0 +1,111 @@
+import { type ReactElement, useState } from 'react';
+import type { ChangedFile, Range } from '../../server/contract/changes.ts';
+import type { Session } from '../../server/contract/sessions.ts';
+import { Badge, Button, confirm, LineCounts, plural, Row, SearchField, Section } from '../kit/index.ts';
+import type { ReviewDraft, Viewed } from './drafts.ts';
+import { FileCounts, FileFacts, FileName } from './FileLabel.tsx';
+import { revert, useCannotRevert } from './reverting.ts';
+
+const PAGE = 300;
+/** A list longer than this gets a filter. */
+const FEW = 15;
+
+type Props = {
+  session: Session;
+  range: Range;
+  files: ChangedFile[];
+  viewed: Viewed;
+  review: ReviewDraft;
+  /** The path of the open file. */
+  current?: string;
+  onOpen: (file: ChangedFile) => void;
+};
+
+export function FileIndex({ session, range, files, viewed, review, current, onOpen }: Props): ReactElement {
+  const [filter, setFilter] = useState('');
+  const [limit, setLimit] = useState(PAGE);
+  const fold = (text: string): string => text.normalize().toLowerCase();
+  const wanted = files.length > FEW ? fold(filter.trim()) : '';
+  const matching = wanted ? files.filter(({ path }) => fold(path).includes(wanted)) : files;
+  const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
+  const seen = files.filter(viewed.has).length;
+  return (
+    <>
+      {files.length > FEW && <SearchField label="Filter files" value={filter} onChange={setFilter} />}
+      <Section
+        title={
+          <>
+            {seen > 0 && `${seen} of `}
+            {plural(files.length, 'file')}
+            {seen > 0 && ' viewed'} <LineCounts added={total('added')} removed={total('removed')} />
+          </>
+        }
+        action={range.scope !== 'uncommitted' && <RevertAll session={session} turn={range.turn} />}
+      >
+        {matching.slice(0, limit).map((file) => {
+          const comments = review.comments.filter(({ path }) => path === file.path).length;
+          return (
+            <div key={file.path} className={`row file-row${viewed.has(file) ? ' viewed' : ''}`}>
+              <button
+                type="button"
+                className="row-main"
+                aria-current={file.path === current}
+                onClick={() => onOpen(file)}
+              >
+                <span className="row-text">
+                  <span className="file-name">
+                    <FileName file={file} />
+                  </span>
+                  <FileFacts file={file}>
+                    {comments > 0 && (
+                      <Badge tone="accent" icon="comment">
+                        {comments} <span className="unseen">{comments === 1 ? 'comment' : 'comments'}</span>
+                      </Badge>
+                    )}
+                  </FileFacts>
+                </span>
+                <FileCounts file={file} />
+              </button>
+              <label className="file-tick" title="Viewed">
+                <input
+                  type="checkbox"
+                  className="checkbox"
+                  aria-label={`Viewed ${file.path}`}
+                  checked={viewed.has(file)}
+                  onChange={(event) => viewed.set(file, event.target.checked)}
+                />
+              </label>
+            </div>
+          );
+        })}
+        {matching.length === 0 && <Row title={<span className="hint">No file has that in its path.</span>} />}
+        {matching.length > limit && (
+          <Row
+            acts
+            icon="down"
+            title={plural(matching.length - limit, 'more file')}
+            onClick={() => setLimit(limit + PAGE)}
+          />
+        )}
+      </Section>
+    </>
+  );
+}
+
+function RevertAll({ session, turn }: { session: Session; turn?: string }): ReactElement {
+  const whyNot = useCannotRevert(session);
+  async function run(): Promise<void> {
+    const agreed = await confirm({
+      title: turn ? 'Revert this turn?' : 'Revert every turn?',
+      text: `Takes back what ${turn ? 'this turn' : 'this session’s turns'} did to files. Other edits stay, commits are not touched, and you can undo it.`,
+      action: 'Revert',
+      danger: true,
+    });
+    if (agreed) await revert(session.id, { turn });
+  }
+  return (
+    <Button kind="plain" small icon="undo" whyNot={whyNot} onClick={run}>
+      {turn ? 'Revert turn' : 'Revert all'}
+    </Button>
+  );
+}

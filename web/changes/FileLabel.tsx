@@ -1,0 +1,36 @@
+import type { ReactElement, ReactNode } from 'react';
+import type { ChangedFile } from '../../server/contract/changes.ts';
+import { Badge, baseName, LineCounts, Literal } from '../kit/index.ts';
+
+const STATUS = {
+  added: <Badge tone="success">New</Badge>,
+  deleted: <Badge tone="danger">Deleted</Badge>,
+  renamed: <Badge tone="accent">Renamed</Badge>,
+  modified: null,
+};
+
+const NO_LINES: Partial<Record<ChangedFile['kind'], string>> = { binary: 'Binary', unkept: 'Large', hidden: 'Hidden' };
+
+export function FileName({ file }: { file: ChangedFile }): ReactElement {
+  return <Literal text={baseName(file.path)} />;
+}
+
+/** What happened to the file, and the folder it is in. */
+export function FileFacts({ file, children }: { file: ChangedFile; children?: ReactNode }): ReactElement {
+  const folder = file.path.slice(0, file.path.lastIndexOf('/') + 1);
+  return (
+    <span className="file-facts">
+      {file.reverted ? <Badge icon="undo">Reverted</Badge> : STATUS[file.status]}
+      {children}
+      {folder && (
+        <span className="file-folder clip">
+          <Literal text={folder} />
+        </span>
+      )}
+    </span>
+  );
+}
+
+export function FileCounts({ file }: { file: ChangedFile }): ReactElement {
+  return <span className="file-counts small hint">{NO_LINES[file.kind] ?? <LineCounts {...file} />}</span>;
+}

@@ -1,0 +1,141 @@
+import { type ReactElement, useState } from 'react';
+import type { ChangedFile, Range } from '../../server/contract/changes.ts';
+import type { Session } from '../../server/contract/sessions.ts';
+import { useResource } from '../api/resource.ts';
+import {
+  Body,
+  Button,
+  copyText,
+  Footer,
+  Icon,
+  IconButton,
+  Literal,
+  Loaded,
+  Row,
+  Section,
+  Sheet,
+} from '../kit/index.ts';
+import { CommentedDiff } from './CommentedDiff.tsx';
+import type { ReviewDraft, Spot, Viewed } from './drafts.ts';
+import { FileCounts, FileFacts, FileName } from './FileLabel.tsx';
+import { revert, useCannotRevert } from './reverting.ts';
+
+type Props = {
+  session: Session;
+  range: Range;
+  file: ChangedFile;
+  files: ChangedFile[];
+  viewed: Viewed;
+  review: ReviewDraft;
+  /** Otherwise it only loads its diff. */
+  isShown: boolean;
+  /** With no file, goes back to the index. */
+  onOpen: (file?: ChangedFile) => void;
+  onFinish: () => void;
+  onReview: () => void;
+};
+
+export function FilePane(props: Props): ReactElement | null {
+  const { session, range, file, files, viewed, review, isShown, onOpen, onFinish, onReview } = props;
+  const { path, oldPath, version } = file;
+  const sent = { params: { id: session.id }, query: { ...range, path, version } };
+  const diff = useResource('GET /api/sessions/:id/changes/diff', sent, { topic: 'policy', keep: true });
+  const [editing, setEditing] = useState<Spot | null>(null);
+  const [menuOpen, setMenuOpen] = useState(false);
+  const cannotRevert = useCannotRevert(session);
+  if (!isShown) return null;
+
+  const at = files.indexOf(file);
+  const [previous, next] = [files[at - 1], files[at + 1]];
+  const isLast = files.every((other) => other === file || viewed.has(other));
+  const fromMenu = (action: () => unknown) => async (): Promise<void> => {
+    await action();
+    setMenuOpen(false);
+  };
+  return (
+    <section className="changes-file" aria-label="File">
+      <header className="file-head">
+        <button
+          type="button"
+          className="file-place"
+          aria-label={`All files. This is ${at + 1} of ${files.length}`}
+          onClick={() => onOpen()}
+        >
+          <Icon name="list" size={18} />
+          {at + 1}/{files.length}
+        </button>
+        <div className="row-text">
+          <h2 className="file-name">
+            <FileName file={file} />
+          </h2>
+          <FileFacts file={file} />
+        </div>
+        <FileCounts file={file} />
+        <IconButton icon="more" label="File menu" onClick={() => setMenuOpen(true)} />
+      </header>
+      <Body wide>
+        {oldPath && (
+          <p className="file-aside hint small">
+            Renamed from <Literal text={oldPath} />
+          </p>
+        )}
+        <Loaded resource={diff}>
+          {(data) => <CommentedDiff {...{ sent, review, editing }} diff={data} onEdit={setEditing} />}
+        </Loaded>
+      </Body>
+      <Footer>
+        <div className="file-steps">
+          <IconButton
+            icon="back"
+            label="Previous file"
+            whyNot={!previous && 'This is the first file.'}
+            onClick={() => onOpen(previous)}
+          />
+          <IconButton
+            icon="chevron"
+            label="Next file"
+            whyNot={!next && 'This is the last file.'}
+            onClick={() => onOpen(next)}
+          />
+          {review.comments.length > 0 && (
+            <Button icon="comment" onClick={onReview}>
+              <span className="unseen">Send review of</span> {review.comments.length}
+            </Button>
+          )}
+          <Button kind="primary" icon="check" whyNot={!diff.data && 'This file has not loaded yet.'} onClick={onFinish}>
+            {isLast ? 'Finish' : 'Viewed'}
+          </Button>
+        </div>
+      </Footer>
+      {menuOpen && (
+        <Sheet title="File" onClose={() => setMenuOpen(false)}>
+          <Section>
+            <Row
+              acts
+              icon="copy"
+              title="Copy the path"
+              subtitle={<Literal text={path} />}
+              onClick={fromMenu(() => copyText(path))}
+            />
+            <Row acts icon="comment" title="Comment on the whole file" onClick={fromMenu(() => setEditing({ path }))} />
+            <Row
+              acts
+              icon="undo"
+              tone="danger"
+              title="Revert this file"
+              subtitle={`Takes back what ${range.turn ? 'this turn' : 'this session'} did to it. You can undo that.`}
+              whyNot={
+                range.scope === 'uncommitted'
+                  ? 'Revert from Turn or Session, which hold only what turns did.'
+                  : cannotRevert
+              }
+              onClick={fromMenu(() =>
+                revert(session.id, { turn: range.turn, paths: oldPath ? [path, oldPath] : [path] }),
+              )}
+            />
+          </Section>
+        </Sheet>
+      )}
+    </section>
+  );
+}
