@@ -13,6 +13,8 @@ export const LIMITS = {
   commandNesting: 32,
   /** Words of a command after its loops, braces and globs are expanded. */
   commandWords: 50_000,
+  /** A rule typed in the app. */
+  ruleChars: 2000,
   eventsPerPage: 100,
   launchDataHours: 24,
   launchDataChars: 8192,

@@ -23,6 +23,8 @@ export const Confinement = z.object({
   /** The Read and Edit denies of config.yaml. Those of its own files Claude Code follows by itself. */
   denies: texts,
   hiddenTools: texts,
+  /** Closed paths inside the workspace, which Claude Code's searches are told to leave out. */
+  skipped: texts,
 });
 export type Confinement = z.infer<typeof Confinement>;
 
@@ -37,6 +39,7 @@ export function confinementOf({ policy, config, sources }: Standing, startedAtDe
     file === PROGRAM_DIR || SYSTEM_FOLDERS.some((dir) => within(dir, file) || file === `/private${dir}`);
   const closed = bounds.areas.filter((area) => isClosed(area) && !needed(area.path)).map((area) => area.path);
   const inClosed = (file: string): boolean => !closed.includes(file) && closed.some((folder) => within(file, folder));
+  const open = bounds.areas.map((area) => area.path).filter(inClosed);
   const exceptions = rulesIn(sources.flatMap(({ deny }) => deny)).flatMap(({ tool, content }) => {
     if (tool !== 'Read' || !content?.startsWith('!')) return [];
     const { pattern } = anchor(content.slice(1), workspace, policy);
@@ -52,11 +55,12 @@ export function confinementOf({ policy, config, sources }: Standing, startedAtDe
     domains: sandbox.allowed_domains,
     writable: [...new Set(policy.roots)].filter((root) => !closed.includes(root)),
     closed: [...new Set(closed)],
-    reopened: [...bounds.areas.map((area) => area.path).filter(inClosed), ...exceptions],
+    reopened: [...open, ...exceptions],
     denies: own
       .filter(({ tool, content }) => content !== null && (tool === 'Read' || tool === 'Edit'))
       // In the launch file, one leading slash would start at that file's folder.
       .map(({ tool, content }) => `${tool}(${content?.replace(/^\/(?!\/)/, () => `/${workspace}/`)})`),
+    skipped: closed.filter((file) => within(file, workspace) && !open.some((below) => within(below, file))),
     hiddenTools: hidden.filter(({ content }) => content === null).map(({ tool }) => tool),
   };
 }

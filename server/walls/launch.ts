@@ -12,8 +12,6 @@ export const Launched = z.object({
   confinement: Confinement,
   /** The sandbox is on and works. */
   sandboxed: z.boolean(),
-  /** Closed paths that Claude Code's searches leave out. */
-  skipped: z.array(z.string()),
 });
 export type Launched = z.infer<typeof Launched>;
 
@@ -38,7 +36,13 @@ export async function planLaunch(plan: Plan, env: NodeJS.ProcessEnv): Promise<La
   const hosts = confinement.registries ? findRegistries(env, paths.home).hosts : [];
   return {
     settings: {
-      permissions: { deny: [...confinement.hiddenTools, ...confinement.denies] },
+      permissions: {
+        deny: [
+          ...confinement.hiddenTools,
+          ...confinement.denies,
+          ...confinement.skipped.map((file) => `Read(/${file.replace(/[\\*?[\]]/g, '\\$&')})`),
+        ],
+      },
       disableSkillShellExecution: !confinement.skillShell,
       ...(sandboxed && {
         sandbox: {
@@ -60,6 +64,6 @@ export async function planLaunch(plan: Plan, env: NodeJS.ProcessEnv): Promise<La
     args: ['--allowedTools=Grep,Glob'],
     env: {},
     sandbox,
-    record: { claude, confinement, sandboxed, skipped: [] },
+    record: { claude, confinement, sandboxed },
   };
 }

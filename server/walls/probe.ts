@@ -40,3 +40,13 @@ export async function probeSandbox(env: NodeJS.ProcessEnv, apparmorSwitch = APPA
   }
   return `bubblewrap cannot start (${bwrap}). Allow unprivileged user namespaces; a container needs them too.`;
 }
+
+/** A probe that remembers success. A failure is tried again, since the user may have fixed it. */
+export function createProbe(): (env: NodeJS.ProcessEnv) => Promise<Fault> {
+  const working = new Set<string | undefined>();
+  return async (env) => {
+    const fault = working.has(env.PATH) ? null : await probeSandbox(env);
+    if (!fault) working.add(env.PATH);
+    return fault;
+  };
+}

@@ -4,8 +4,12 @@ import * as z from 'zod';
 import { realPath } from '../config/paths.ts';
 import { readText, writePrivate } from '../config/private-file.ts';
 import { messageOf, Refusal } from '../contract/errors.ts';
-import type { ListName } from '../policy/rules/syntax.ts';
+import { compileList } from '../policy/rules/compile.ts';
+import { matchPath } from '../policy/rules/path-pattern.ts';
+import { LISTS, type ListName } from '../policy/rules/syntax.ts';
+import { STARTER } from '../policy/starter.ts';
 import { ClaudeSettings } from './claude-settings.ts';
+import { disk } from './disk.ts';
 import { parseJson } from './live-file.ts';
 
 const Fields = z.record(z.string(), z.unknown());
@@ -38,3 +42,35 @@ export const withRules = (list: unknown[], rules: string[]): unknown[] => [
   ...list,
   ...new Set(rules.filter((rule) => !list.includes(rule))),
 ];
+
+/** Merges the starter rules into a settings file, and tells how many were new to it. */
+export function addStarter(file: string): number {
+  let added = 0;
+  editRuleFile(file, (lists) => {
+    const next = withStarter(lists);
+    added = LISTS.reduce((sum, list) => sum + next[list].length - lists[list].length, 0);
+    return next;
+  });
+  return added;
+}
+
+function withStarter({ deny, ask, allow }: Lists): Lists {
+  const exception = 'Read(!.env.example)';
+  const own = compileList([{ name: '', root: '/', deny, ask, allow }], 'deny', {
+    home: '/~',
+    workspace: '/',
+    fs: disk,
+  });
+  // A `!` cancels the rules before it: it must follow the starter's, and must not undo one of the user's.
+  const denied = matchPath(own.read, '/.env.example', false) !== null;
+  const merged = withRules(
+    deny,
+    STARTER.deny.filter((rule) => !denied || rule !== exception),
+  );
+  const overtaken = deny.includes(exception) && merged.length > deny.length && !denied;
+  return {
+    deny: overtaken ? [...merged.filter((rule) => rule !== exception), exception] : merged,
+    ask: withRules(ask, STARTER.ask),
+    allow: withRules(allow, STARTER.allow),
+  };
+}

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Rights } from '../access/rights.ts';
-import { realPath } from '../config/paths.ts';
+import { type Paths, realPath } from '../config/paths.ts';
+import type { Settings } from '../config/settings.ts';
 import type { Decision, SandboxState, ToolCall } from '../contract/decision.ts';
 import { Refusal } from '../contract/errors.ts';
 import type { Level, Person, Role } from '../contract/rights.ts';
@@ -7,18 +9,20 @@ import { actionOf, summaryOf } from '../policy/action.ts';
 import { areaOf, isClosed } from '../policy/bounds.ts';
 import type { Context } from '../policy/context.ts';
 import { decide, undecided } from '../policy/decide.ts';
-import { gatherFacts } from '../policy/facts.ts';
+import { type Facts, gatherFacts } from '../policy/facts.ts';
+import { TooLarge } from '../policy/limits.ts';
 import { locate, ROOT, within } from '../policy/paths.ts';
 import { objectionTo, proposeRules } from '../policy/propose.ts';
 import { compileList } from '../policy/rules/compile.ts';
 import { findRestriction, matchTouch } from '../policy/rules/restrict.ts';
-import type { Base } from '../store/base.ts';
+import type { Bus } from '../store/bus.ts';
 import { claudePlaces, localFile } from './claude-settings.ts';
 import { compare, confinementOf } from './confinement.ts';
 import { disk } from './disk.ts';
+import { loosenings, unreadableFiles } from './findings.ts';
 import { type Launch, Launched, planLaunch } from './launch.ts';
 import { createPolicies, type Standing } from './policies.ts';
-import { probeSandbox } from './probe.ts';
+import { createProbe } from './probe.ts';
 import { editRuleFile, withRules } from './rule-files.ts';
 
 export type { Launch };
@@ -37,13 +41,12 @@ export type Seat = {
   launched: unknown;
 };
 
-export type Situation = {
+type Turn = { role: Role; typedAtDesk: boolean; estop: boolean };
+
+export type Situation = Turn & {
   seat: Seat;
   /** Where its shell is now. */
   cwd: string;
-  role: Role;
-  typedAtDesk: boolean;
-  estop: boolean;
   /** The hook's `permission_mode` is `plan`, so even a read-only turn may write its plan. */
   planning?: boolean;
 };
@@ -52,6 +55,8 @@ export type Situation = {
 export type Walls = {
   /** Never throws: what cannot be judged is denied. */
   judge(call: ToolCall, situation: Situation): Decision;
+  /** The verdict that a new session in this workspace would get. */
+  trial(call: ToolCall, situation: Turn & { workspace: string }): Promise<Decision>;
   /** Refuses when the sandbox is required and does not work. */
   launch(seat: Omit<Seat, 'launched'>, env: NodeJS.ProcessEnv): Promise<Launch>;
   /** Why the session needs a restart to follow the settings, or null. */
@@ -74,43 +79,56 @@ export type Walls = {
   isGuardedWorkspace(folder: string): boolean;
   /** The hosts that the sandbox kept a command from reaching, from the command's output. */
   blockedHosts(output: string): string[];
+  /** The policy of a workspace with its files; for null, what holds in every project. */
+  standing(workspace: string | null): Standing;
   /** Settings files of these workspaces that cannot be read, a sentence each. */
   problems(workspaces: string[]): string[];
+  /** Publishes `changed: policy` when a settings file of these workspaces is edited, until the result is called. */
+  watch(workspaces: () => string[]): () => void;
 };
 
-export function createWalls(core: Pick<Base, 'paths' | 'settings' | 'bus'> & { rights: Rights }): Walls {
-  const { paths, settings, bus, rights } = core;
+type Parts = {
+  paths: Paths;
+  settings: Pick<Settings, 'get'>;
+  bus: Pick<Bus, 'publish'>;
+  rights: Pick<Rights, 'require'>;
+};
+type Surroundings = Pick<Context, 'policy' | 'fs' | 'cwd' | 'sandbox' | 'skipped'>;
+
+/** A workspace that no file can be in. */
+const NOWHERE = '/dev/null/workspace';
+const POLL_MS = 1000;
+
+export function createWalls({ paths, settings, bus, rights }: Parts, ownEnv = process.env): Walls {
   const policies = createPolicies(paths, settings);
-  const claude = claudePlaces(process.env, paths.home);
+  const probe = createProbe();
+  const claude = claudePlaces(ownEnv, paths.home);
+  const standing = (workspace: string | null): Standing => policies({ workspace: workspace ?? NOWHERE, claude });
+  const changed = (): void => bus.publish({ type: 'changed', topic: 'policy' });
+  /** Kept for one turn of the event loop, in which a diff may ask about thousands of files. */
+  const brief = new Map<string, Standing>();
 
-  function standingOf(seat: Seat, role?: Role): Standing & { launched?: Launched } {
+  function seated(seat: Seat, role?: Role): Standing & { launched?: Launched; drift: ReturnType<typeof compare> } {
     const launched = Launched.safeParse(seat.launched).data;
-    return { ...policies({ ...seat, claude: launched?.claude ?? claude, role }), launched };
-  }
-
-  function surroundings(
-    seat: Seat,
-    cwd: string,
-    role?: Role,
-  ): Pick<Context, 'policy' | 'fs' | 'cwd' | 'sandbox' | 'skipped'> {
-    const { launched, ...standing } = standingOf(seat, role);
-    const tightened =
-      launched && compare(launched.confinement, confinementOf(standing, seat.startedAtDesk)) === 'tightened';
-    const sandbox = !launched?.sandboxed ? 'off' : tightened ? 'stale' : 'on';
+    const now = policies({ ...seat, claude: launched?.claude ?? claude, role });
     return {
-      policy: standing.policy,
-      fs: disk,
-      cwd: locate(cwd, ROOT, disk),
-      sandbox,
-      skipped: launched?.skipped ?? [],
+      ...now,
+      launched,
+      drift: launched ? compare(launched.confinement, confinementOf(now, seat.startedAtDesk)) : 'changed',
     };
   }
 
-  async function sandbox(env = process.env): Promise<SandboxState> {
-    if (settings.get().security.sandbox.mode === 'off')
+  function surroundings(seat: Seat, cwd: string, role?: Role): Surroundings {
+    const { policy, launched, drift } = seated(seat, role);
+    const sandbox = !launched?.sandboxed ? 'off' : drift === 'tightened' ? 'stale' : 'on';
+    return { policy, fs: disk, cwd: locate(cwd, ROOT, disk), sandbox, skipped: launched?.confinement.skipped ?? [] };
+  }
+
+  async function sandbox(env: NodeJS.ProcessEnv, now: Standing): Promise<SandboxState> {
+    if (now.config.security.sandbox.mode === 'off')
       return { state: 'off', detail: 'security.sandbox.mode is off.', warnings: [] };
-    const detail = await probeSandbox(env);
-    return detail ? { state: 'unavailable', detail, warnings: [] } : { state: 'on', warnings: [] };
+    const detail = await probe(env);
+    return detail ? { state: 'unavailable', detail, warnings: [] } : { state: 'on', warnings: loosenings(now) };
   }
 
   function checkAlways(rules: string[]): void {
@@ -127,62 +145,109 @@ export function createWalls(core: Pick<Base, 'paths' | 'settings' | 'bus'> & { r
         return undecided(error);
       }
     },
+    async trial(call, { workspace, ...turn }) {
+      const now = policies({ workspace, claude, role: turn.role });
+      const { policy } = now;
+      const { level, auto_allow_sandboxed: autoAllow } = policy.autonomy;
+      const state = (await sandbox(ownEnv, now)).state === 'on' ? 'on' : 'off';
+      const { skipped } = confinementOf(now, turn.typedAtDesk);
+      const cwd = locate(workspace, ROOT, disk);
+      return decide(call, {
+        ...turn,
+        policy,
+        fs: disk,
+        cwd,
+        level,
+        autoAllow,
+        planning: false,
+        sandbox: state,
+        skipped,
+      });
+    },
     async launch(seat, env) {
-      const state = await sandbox(env);
-      if (state.state !== 'on' && settings.get().security.sandbox.mode === 'required') {
+      const claude = claudePlaces(env, paths.home);
+      const now = policies({ ...seat, claude });
+      const state = await sandbox(env, now);
+      if (state.state !== 'on' && now.config.security.sandbox.mode === 'required') {
         throw new Refusal('unavailable', `The sandbox is required and does not work: ${state.detail}`);
       }
-      const claude = claudePlaces(env, paths.home);
-      const standing = policies({ ...seat, claude });
-      return planLaunch({ paths, standing, claude, sandbox: state, startedAtDesk: seat.startedAtDesk }, env);
+      return planLaunch({ paths, standing: now, claude, sandbox: state, startedAtDesk: seat.startedAtDesk }, env);
     },
     stale(seat) {
-      const { launched, ...standing } = standingOf(seat);
-      const same = launched && compare(launched.confinement, confinementOf(standing, seat.startedAtDesk)) === 'same';
-      return same ? null : 'The sandbox settings or hidden tools changed since this session started.';
+      const { drift, launched } = seated(seat);
+      if (drift === 'same') return null;
+      const meanwhile = drift === 'tightened' && launched?.sandboxed ? ' Until a restart, its commands ask.' : '';
+      return `The sandbox settings or hidden tools have changed since this session started.${meanwhile}`;
     },
-    sandbox: () => sandbox(),
+    sandbox: () => sandbox(ownEnv, standing(null)),
     propose(call, seat, cwd) {
       const around = surroundings(seat, cwd);
-      return proposeRules(gatherFacts(call, around), around.policy);
+      const facts = factsIfFew(call, around);
+      return facts ? proposeRules(facts, around.policy) : [];
     },
     checkAlways,
     addProjectRules(actor, workspace, rules) {
       rights.require(actor, 'rules', workspace);
       checkAlways(rules);
       editRuleFile(localFile(workspace), ({ allow }) => ({ allow: withRules(allow, rules) }));
-      bus.publish({ type: 'changed', topic: 'policy' });
+      changed();
     },
     matches(rule, call, seat, cwd) {
       const around = surroundings(seat, cwd);
+      const facts = factsIfFew(call, around);
       const source = { name: '', root: seat.workspace, deny: [rule], ask: [], allow: [] };
-      const list = compileList([source], 'deny', { ...around.policy, fs: disk });
-      return findRestriction(list, 'deny', gatherFacts(call, around)) !== null;
+      return (
+        !facts || findRestriction(compileList([source], 'deny', { ...around.policy, fs: disk }), 'deny', facts) !== null
+      );
     },
     actionOf,
     summaryOf,
     hidesContent(workspace, file) {
-      const { rules, bounds } = policies({ workspace, claude }).policy;
+      if (brief.size === 0) queueMicrotask(() => brief.clear());
+      const now = brief.get(workspace) ?? standing(workspace);
+      brief.set(workspace, now);
       const place = locate(file, ROOT, disk);
-      return isClosed(areaOf(place, false, bounds)) || matchTouch(rules.deny.read, place) !== null;
+      return (
+        isClosed(areaOf(place, false, now.policy.bounds)) || matchTouch(now.policy.rules.deny.read, place) !== null
+      );
     },
     isGuardedWorkspace(folder) {
       const real = realPath(folder);
-      const { bounds } = policies({ workspace: '/', claude }).policy;
       return (
-        within(realPath(paths.home), real) || bounds.areas.some((area) => isClosed(area) && within(real, area.path))
+        within(realPath(paths.home), real) || isClosed(areaOf({ path: real, real }, true, standing(null).policy.bounds))
       );
     },
     blockedHosts(output) {
       const report = /<sandbox_violations>([\s\S]*?)<\/sandbox_violations>/.exec(output)?.[1] ?? '';
       return [...new Set([...report.matchAll(/network-outbound ([\w.-]+)/g)].map(([, host = '']) => host))];
     },
-    problems: (workspaces) => [
-      ...new Set(
-        workspaces
-          .flatMap((workspace) => policies({ workspace, claude }).files)
-          .flatMap(({ file, problem }) => (problem ? [`${file} cannot be read: ${problem}.`] : [])),
-      ),
-    ],
+    standing,
+    problems(workspaces) {
+      const findings = unreadableFiles([null, ...workspaces].flatMap((workspace) => standing(workspace).files));
+      return [...new Set(findings.map(({ source, message }) => `${source}: ${message}`))];
+    },
+    watch(workspaces) {
+      const look = (): unknown => [
+        settings.get(),
+        ...[null, ...new Set(workspaces())].map((folder) => standing(folder).files),
+      ];
+      let seen = look();
+      const timer = setInterval(() => {
+        const before = seen;
+        seen = look();
+        if (!isDeepStrictEqual(before, seen)) changed();
+      }, POLL_MS).unref();
+      return () => clearInterval(timer);
+    },
   };
+}
+
+/** Null for a command that is past a limit. */
+function factsIfFew(call: ToolCall, around: Surroundings): Facts | null {
+  try {
+    return gatherFacts(call, around);
+  } catch (error) {
+    if (error instanceof TooLarge) return null;
+    throw error;
+  }
 }

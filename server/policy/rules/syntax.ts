@@ -1,4 +1,6 @@
-export type ListName = 'deny' | 'ask' | 'allow';
+import type { ListName } from '../../contract/policy.ts';
+
+export type { ListName };
 export const LISTS: ListName[] = ['deny', 'ask', 'allow'];
 
 /** The three lists of one file, as they were written. */

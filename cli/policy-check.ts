@@ -1,0 +1,67 @@
+import path from 'node:path';
+import { createInterface } from 'node:readline';
+import * as z from 'zod';
+import { realPath } from '../server/config/paths.ts';
+import { type Decision, ToolInput } from '../server/contract/decision.ts';
+import { messageOf } from '../server/contract/errors.ts';
+import { inputFor } from '../server/contract/trial-input.ts';
+import { readEstop } from '../server/guards/estop-file.ts';
+import { undecided } from '../server/policy/decide.ts';
+import { checked } from './arguments.ts';
+import { show, table, UsageError } from './output.ts';
+import { type LocalWalls, openWalls } from './walls.ts';
+
+const Line = z.object({
+  tool_name: z.string().min(1),
+  tool_input: ToolInput,
+  cwd: z.string().min(1).default('.'),
+  role: z.string().toLowerCase().nullish(),
+  /** False judges it as a turn sent from the phone. */
+  desk: z.boolean().default(true),
+});
+type Line = z.infer<typeof Line>;
+
+export type CheckOptions = { json?: boolean; tool: string; role?: string; cwd: string; phone?: boolean };
+
+function judge({ paths, rights, walls }: LocalWalls, line: Line): Promise<Decision> {
+  const role = rights.roles().get(line.role ?? 'owner');
+  if (!role)
+    throw new UsageError(`There is no role ${line.role}. Use one of ${[...rights.roles().keys()].join(', ')}.`);
+  return walls.trial(
+    { tool: line.tool_name, input: line.tool_input },
+    { workspace: realPath(path.resolve(line.cwd)), role, typedAtDesk: line.desk, estop: readEstop(paths).engaged },
+  );
+}
+
+export async function checkOne(subject: string, { tool, role, cwd, phone, json }: CheckOptions): Promise<void> {
+  const line = checked(Line, { tool_name: tool, tool_input: inputFor(tool, subject), cwd, role, desk: !phone });
+  const decision = await judge(openWalls(), line);
+  const { verdict, reason, layer, risk, rule, remedy } = decision;
+  const rows = [
+    ['  Layer', layer],
+    ['  Risk', risk],
+    ...(rule ? [['  Rule', `${rule.text} in ${rule.source}`]] : []),
+    ...(remedy ? [['  To change it', remedy]] : []),
+  ];
+  show({ json }, decision, () => [`${verdict}: ${reason}`, ...table(rows)]);
+}
+
+/** Answers each line as it arrives. A line that cannot be judged is denied, so the answers stay in step. */
+export async function checkLines(): Promise<void> {
+  const local = openWalls();
+  for await (const text of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
+    if (text.trim() === '') continue;
+    try {
+      local.reload();
+    } catch (error) {
+      process.stderr.write(`${messageOf(error)} The last good settings stay in force.\n`);
+    }
+    let decision: Decision;
+    try {
+      decision = await judge(local, checked(Line, JSON.parse(text.trim())));
+    } catch (error) {
+      decision = { ...undecided(error), remedy: 'Send one JSON object a line, with tool_name, tool_input and cwd.' };
+    }
+    process.stdout.write(`${JSON.stringify(decision)}\n`);
+  }
+}

@@ -1,0 +1,52 @@
+import type { Config } from '../config/schema.ts';
+import type { PolicyView } from '../contract/policy.ts';
+
+const sentence = (parts: (string | false)[]): string => {
+  const text = new Intl.ListFormat('en-GB').format(parts.filter((part) => part !== false));
+  return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+};
+
+/** What the settings mean for a new session, in plain words. */
+export function postureOf({ autonomy, security }: Config, sandboxed: boolean): PolicyView['posture'] {
+  const { level, workspace_only, block_high_risk_commands, allowed_commands } = autonomy;
+  const auto = autonomy.auto_allow_sandboxed && sandboxed;
+  const escapes = security.sandbox.allow_escape;
+  const always = ['forbidden paths and commands', 'what a deny rule names'];
+  const outside = workspace_only && level !== 'full' && 'files outside the project';
+  if (level === 'read_only') {
+    return {
+      runs: sentence(['reading', 'searching', 'fetches that an allow rule names']),
+      asks: sentence(["Claude's questions and plans", 'what an ask rule names']),
+      blocked: sentence(['every edit and command', outside, ...always]),
+    };
+  }
+  const supervised = level === 'supervised';
+  return {
+    runs: supervised
+      ? sentence([
+          'reading',
+          'read-only commands',
+          auto && 'edits in the project',
+          auto && 'commands inside the sandbox',
+          'what an allow rule names',
+        ])
+      : 'Everything that is not listed below.',
+    asks: sentence([
+      supervised && !auto && 'edits',
+      supervised && !auto && 'other commands',
+      supervised && 'the web',
+      supervised && 'MCP tools',
+      !block_high_risk_commands && 'high-risk commands',
+      sandboxed && escapes && 'leaving the sandbox',
+      'writing .git or .claude',
+      'what an ask rule names',
+    ]),
+    blocked: sentence([
+      supervised && block_high_risk_commands && 'high-risk commands such as sudo',
+      allowed_commands.length > 0 && `programs other than ${allowed_commands.join(', ')}`,
+      outside,
+      sandboxed && !escapes && 'leaving the sandbox',
+      ...always,
+    ]),
+  };
+}
