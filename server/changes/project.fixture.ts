@@ -57,7 +57,7 @@ export function project(files = {}, { git: state = 'committed', folder = '', red
     log: pino({ level: process.env.LOG_LEVEL ?? 'silent' }),
     rights: createRights({ get: () => config }, home),
     walls: { hidesContent: (_workspace, file) => hidden.has(path.relative(root, file)) },
-    guards: { audit: { record: (entry) => audit.push(entry) }, redactor: { redact } },
+    guards: { audit: { record: (entry) => audit.push(entry) } },
     redactor: { redact },
   };
   const changes = createChanges(needs);
