@@ -7,6 +7,7 @@ import { address, daemon, service } from './daemon.ts';
 import { fileModes } from './file-modes.ts';
 import { type Check, type Finding, failed, ok, type Patient } from './finding.ts';
 import { botToken, polling } from './telegram.ts';
+import { rules, sandbox } from './walls.ts';
 
 const CHECKS: Record<string, Check> = {
   Daemon: daemon,
@@ -14,6 +15,8 @@ const CHECKS: Record<string, Check> = {
   'Claude Code': claudeVersion,
   Login: claudeLogin,
   Hooks: hooks,
+  Sandbox: sandbox,
+  Rules: rules,
   'Bot token': botToken,
   Chat: polling,
   Address: address,
