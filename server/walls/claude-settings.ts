@@ -74,11 +74,15 @@ export function createSettingsReader(managedFolder = MANAGED): SettingsReader {
     const muted = onlyManaged ? 'managed settings allow only their own rules' : null;
     const projects = readTrust(claude.state).value?.projects ?? {};
     const trusted = [workspace, repositoryRoot(workspace)].some((folder) => projects[folder]?.hasTrustDialogAccepted);
-    const inProject = { root: workspace, muted: muted ?? (trusted ? null : 'the folder is not trusted yet') };
     return [
       ...managed,
-      { ...read(localFile(workspace)), scope: 'local', ...inProject },
-      { ...read(projectFile(workspace)), scope: 'project', ...inProject },
+      { ...read(localFile(workspace)), scope: 'local', root: workspace, muted },
+      {
+        ...read(projectFile(workspace)),
+        scope: 'project',
+        root: workspace,
+        muted: muted ?? (trusted ? null : 'the folder is not trusted yet'),
+      },
       { ...read(path.join(claude.folder, 'settings.json')), scope: 'user', root: claude.folder, muted },
     ];
   };

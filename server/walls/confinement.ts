@@ -2,7 +2,6 @@ import path from 'node:path';
 import * as z from 'zod';
 import { isClosed, SYSTEM_FOLDERS } from '../policy/bounds.ts';
 import { within } from '../policy/paths.ts';
-import { anchor } from '../policy/rules/path-pattern.ts';
 import { parseRule, type Rule } from '../policy/rules/syntax.ts';
 import { PROGRAM_DIR, type Standing } from './policies.ts';
 
@@ -18,10 +17,14 @@ export const Confinement = z.object({
   writable: texts,
   /** Forbidden paths and aipager's files. */
   closed: texts,
-  /** Paths and patterns that are readable although they lie in a closed path or match a denied one. */
+  /** Allowed folders that lie in a closed one. */
   reopened: texts,
-  /** The Read and Edit denies of config.yaml. Those of its own files Claude Code follows by itself. */
+  /** The Read denies of config.yaml. Those of its own files Claude Code follows by itself. */
   denies: texts,
+  /** `Read(.env)` matches at any depth, but the sandbox applies it only at the top. These globs are the rest. */
+  nested: texts,
+  /** The sandbox ignores `Read(!.env.example)` too. */
+  exceptions: texts,
   hiddenTools: texts,
   /** Closed paths inside the workspace, which Claude Code's searches are told to leave out. */
   skipped: texts,
@@ -31,43 +34,65 @@ export type Confinement = z.infer<typeof Confinement>;
 const rulesIn = (list: unknown[]): Rule[] =>
   list.map((text) => parseRule(text, 'deny', '')).flatMap((rule) => ('fault' in rule ? [] : [rule]));
 
-export function confinementOf({ policy, config, sources }: Standing, startedAtDesk: boolean): Confinement {
+const readPaths = (list: unknown[]): string[] =>
+  rulesIn(list).flatMap(({ tool, content }) => (tool === 'Read' && content ? [content] : []));
+
+/** Programs cannot run without the system's folders, and the sandbox has its own /proc and /dev. */
+const isNeeded = (file: string): boolean =>
+  file === PROGRAM_DIR || SYSTEM_FOLDERS.some((folder) => within(folder, file) || file === `/private${folder}`);
+
+export function confinementOf({ policy, config, files }: Standing, startedAtDesk: boolean): Confinement {
   const { workspace, bounds } = policy;
   const { sandbox } = config.security;
-  // Programs cannot run without the system's folders, and the sandbox has its own /proc and /dev.
-  const needed = (file: string): boolean =>
-    file === PROGRAM_DIR || SYSTEM_FOLDERS.some((dir) => within(dir, file) || file === `/private${dir}`);
-  const closed = bounds.areas.filter((area) => isClosed(area) && !needed(area.path)).map((area) => area.path);
+  const closed = bounds.areas.filter((area) => isClosed(area) && !isNeeded(area.path)).map((area) => area.path);
   const inClosed = (file: string): boolean => !closed.includes(file) && closed.some((folder) => within(file, folder));
-  const open = bounds.areas.map((area) => area.path).filter(inClosed);
-  const exceptions = rulesIn(sources.flatMap(({ deny }) => deny)).flatMap(({ tool, content }) => {
-    if (tool !== 'Read' || !content?.startsWith('!')) return [];
-    const { pattern } = anchor(content.slice(1), workspace, policy);
-    return [path.join(workspace, pattern), ...(pattern.includes('/') ? [] : [path.join(workspace, '**', pattern)])];
-  });
-  const own = rulesIn(config.permissions.deny);
-  const hidden = [...own, ...(startedAtDesk ? [] : rulesIn(config.autonomy.non_cli_excluded_tools))];
+  const reopened = bounds.areas.map((area) => area.path).filter(inClosed);
+  const patterns = readPaths([
+    ...config.permissions.deny,
+    ...files.flatMap(({ value }) => value?.permissions.deny ?? []),
+  ]);
+  const anyDepth = (pattern: string): string[] => {
+    const name = pattern.replace(/^\.\//, '').replace(/\/(?:\*\*)?$/, '');
+    return name.includes('/') || /^(?:\.|~|)$/.test(name) ? [] : [path.join(workspace, '**', name)];
+  };
+  const hidden = rulesIn([
+    ...config.permissions.deny,
+    ...(startedAtDesk ? [] : config.autonomy.non_cli_excluded_tools),
+  ]);
   return {
     sandboxed: sandbox.mode !== 'off',
     escape: sandbox.allow_escape,
     registries: sandbox.package_registries,
     skillShell: config.claude.skill_shell,
     domains: sandbox.allowed_domains,
-    writable: [...new Set(policy.roots)].filter((root) => !closed.includes(root)),
+    writable: [...new Set(policy.roots)].filter((root) => !closed.includes(root) && !isOwn(root, policy)),
     closed: [...new Set(closed)],
-    reopened: [...open, ...exceptions],
-    denies: own
-      .filter(({ tool, content }) => content !== null && (tool === 'Read' || tool === 'Edit'))
-      // In the launch file, one leading slash would start at that file's folder.
-      .map(({ tool, content }) => `${tool}(${content?.replace(/^\/(?!\/)/, () => `/${workspace}/`)})`),
-    skipped: closed.filter((file) => within(file, workspace) && !open.some((below) => within(below, file))),
+    reopened,
+    // In the launch file, one leading slash would start at that file's folder.
+    denies: readPaths(config.permissions.deny).map(
+      (pattern) => `Read(${/^\/(?!\/)/.test(pattern) ? `/${workspace}` : ''}${pattern})`,
+    ),
+    nested: patterns.filter((pattern) => pattern[0] !== '!').flatMap(anyDepth),
+    exceptions: patterns
+      .filter((pattern) => pattern[0] === '!')
+      .flatMap((pattern) => [path.join(workspace, pattern.slice(1)), ...anyDepth(pattern.slice(1))])
+      .filter(
+        (file) =>
+          within(file, workspace) && !closed.some((folder) => within(folder, workspace) && within(file, folder)),
+      ),
     hiddenTools: hidden.filter(({ content }) => content === null).map(({ tool }) => tool),
+    skipped: closed.filter((file) => within(file, workspace) && !reopened.some((below) => within(below, file))),
   };
 }
+
+const isOwn = (file: string, { bounds }: Standing['policy']): boolean =>
+  bounds.areas.some((area) => area.zone === 'own' && within(file, area.path));
 
 /** How the present confinement differs from that of a running session. */
 export function compare(then: Confinement, now: Confinement): 'same' | 'changed' | 'tightened' {
   const gained = (from: string[], to: string[]): boolean => to.some((entry) => !from.includes(entry));
+  const differ = (key: 'denies' | 'hiddenTools' | 'skipped' | 'nested' | 'exceptions'): boolean =>
+    gained(then[key], now[key]) || gained(now[key], then[key]);
   const tighter = (a: Confinement, b: Confinement): boolean =>
     b.sandboxed &&
     (!a.sandboxed ||
@@ -78,9 +103,7 @@ export function compare(then: Confinement, now: Confinement): 'same' | 'changed'
       gained(a.closed, b.closed) ||
       gained(a.denies, b.denies));
   if (tighter(then, now)) return 'tightened';
-  const lists = (['denies', 'hiddenTools'] as const).some(
-    (key) => gained(then[key], now[key]) || gained(now[key], then[key]),
-  );
-  const switches = then.skillShell !== now.skillShell || (now.sandboxed && then.escape !== now.escape);
-  return lists || switches || tighter(now, then) ? 'changed' : 'same';
+  const always = differ('denies') || differ('hiddenTools') || differ('skipped') || then.skillShell !== now.skillShell;
+  const inside = now.sandboxed && (differ('nested') || differ('exceptions') || then.escape !== now.escape);
+  return always || inside || tighter(now, then) ? 'changed' : 'same';
 }

@@ -1,10 +1,14 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import * as z from 'zod';
 import type { Paths } from '../config/paths.ts';
 import type { SandboxState } from '../contract/decision.ts';
-import { ClaudePlaces } from './claude-settings.ts';
+import { ClaudePlaces, repositoryRoot } from './claude-settings.ts';
 import { Confinement, confinementOf } from './confinement.ts';
 import { PROGRAM_DIR, type Standing } from './policies.ts';
 import { findRegistries } from './registries.ts';
+import { sandboxFolder, writeShellSetUp } from './sandbox-shell.ts';
+import { secretVariables } from './secrets.ts';
 
 /** What a session was started with. */
 export const Launched = z.object({
@@ -30,40 +34,62 @@ export type Launch = {
 type Plan = { paths: Paths; standing: Standing; claude: ClaudePlaces; sandbox: SandboxState; startedAtDesk: boolean };
 
 export async function planLaunch(plan: Plan, env: NodeJS.ProcessEnv): Promise<Launch> {
-  const { paths, standing, claude, sandbox } = plan;
+  const { standing, claude, sandbox } = plan;
   const confinement = confinementOf(standing, plan.startedAtDesk);
+  const { hiddenTools, denies, skipped, skillShell } = confinement;
   const sandboxed = sandbox.state === 'on';
-  const hosts = confinement.registries ? findRegistries(env, paths.home).hosts : [];
+  const inside = sandboxed ? await sandboxFor(plan, confinement, env) : null;
+  const unsearched = skipped.map((file) => `Read(/${file.replace(/[\\*?[\]]/g, '\\$&')})`);
   return {
     settings: {
-      permissions: {
-        deny: [
-          ...confinement.hiddenTools,
-          ...confinement.denies,
-          ...confinement.skipped.map((file) => `Read(/${file.replace(/[\\*?[\]]/g, '\\$&')})`),
-        ],
-      },
-      disableSkillShellExecution: !confinement.skillShell,
-      ...(sandboxed && {
-        sandbox: {
-          enabled: true,
-          failIfUnavailable: true,
-          autoAllowBashIfSandboxed: false,
-          allowUnsandboxedCommands: confinement.escape,
-          filesystem: {
-            allowWrite: confinement.writable,
-            denyWrite: [PROGRAM_DIR],
-            denyRead: confinement.closed,
-            allowRead: confinement.reopened,
-          },
-          network: { allowedDomains: [...confinement.domains, ...hosts], strictAllowlist: true },
-        },
-      }),
+      permissions: { deny: [...hiddenTools, ...denies, ...unsearched] },
+      disableSkillShellExecution: !skillShell,
+      ...(inside && { sandbox: inside.settings }),
     },
     // Without this Claude Code offers neither tool, and a read-only turn could not search.
     args: ['--allowedTools=Grep,Glob'],
-    env: {},
+    env: inside ? { CLAUDE_ENV_FILE: inside.setUp } : {},
     sandbox,
     record: { claude, confinement, sandboxed },
   };
+}
+
+async function sandboxFor(
+  { paths, standing }: Plan,
+  confinement: Confinement,
+  env: NodeJS.ProcessEnv,
+): Promise<{ settings: object; setUp: string }> {
+  const { workspace } = standing.policy;
+  const repository = repositoryRoot(workspace);
+  const { registries, domains } = confinement;
+  const hosts = [...new Set([...domains, ...(registries ? findRegistries(env, paths.home) : [])])];
+  const folder = sandboxFolder(paths, workspace);
+  const git = repository === workspace ? [] : await gitFolders(repository, env);
+  const secrets = [env, ...standing.files.map(({ value }) => value?.env ?? {})].flatMap(secretVariables);
+  const settings = {
+    enabled: true,
+    failIfUnavailable: true,
+    autoAllowBashIfSandboxed: false,
+    allowUnsandboxedCommands: confinement.escape,
+    filesystem: {
+      allowWrite: [...confinement.writable, ...git, `${folder}/cache`],
+      denyWrite: [PROGRAM_DIR, ...git.slice(0, 1).flatMap((common) => [`${common}/hooks`, `${common}/config`])],
+      denyRead: [...confinement.closed, ...confinement.nested],
+      allowRead: [...confinement.reopened, ...confinement.exceptions, folder],
+    },
+    network: { allowedDomains: hosts, strictAllowlist: true },
+    credentials: { envVars: [...new Set(secrets)].map((name) => ({ name, mode: 'deny' })) },
+  };
+  return { settings, setUp: writeShellSetUp({ paths, workspace, repository, hosts, registries, env }) };
+}
+
+/** Where git keeps a repository, which a session in one of its subfolders must write to commit. */
+async function gitFolders(repository: string, { PATH, HOME }: NodeJS.ProcessEnv): Promise<string[]> {
+  try {
+    const args = ['rev-parse', '--path-format=absolute', '--git-common-dir', '--git-dir'];
+    const { stdout } = await promisify(execFile)('git', args, { cwd: repository, env: { PATH, HOME } });
+    return [...new Set(stdout.trimEnd().split('\n'))];
+  } catch {
+    return []; // git would not work there in any case.
+  }
 }

@@ -8,6 +8,7 @@ import { preparePolicy } from '../policy/prepare.ts';
 import type { RuleSource } from '../policy/rules/syntax.ts';
 import { type ClaudePlaces, createSettingsReader, repositoryRoot, type SettingsFile } from './claude-settings.ts';
 import { witnessedDisk } from './disk.ts';
+import { sandboxFolder } from './sandbox-shell.ts';
 
 /** Whose policy is wanted. Without an id it is that of a session which would start there. */
 export type Subject = { workspace: string; claude: ClaudePlaces; id?: string; allow?: string[]; role?: Role };
@@ -56,9 +57,14 @@ export function createPolicies(paths: Paths, settings: Pick<Settings, 'get'>, ma
       addedFolders: heeded.flatMap(({ value }) => value?.permissions.additionalDirectories ?? []),
       unsandboxed: files.flatMap(({ value }) => value?.sandbox?.excludedCommands ?? []),
       unreadable: files.find(({ value }) => value === null)?.file ?? null,
-      own: [...paths.protectedDirs, paths.attachmentsDir, PROGRAM_DIR],
+      own: [...paths.protectedDirs, path.dirname(paths.attachmentsDir), PROGRAM_DIR],
       credentials: [`${claude.folder}/.credentials.json`],
-      scratch: [claude.temp, `${claude.folder}/plans`, ...projects.map((folder) => `${folder}/memory`)],
+      scratch: [
+        claude.temp,
+        `${sandboxFolder(paths, workspace)}/cache`,
+        `${claude.folder}/plans`,
+        ...projects.map((folder) => `${folder}/memory`),
+      ],
       library: [
         ...['skills', 'plugins', 'commands', 'agents'].map((name) => `${claude.folder}/${name}`),
         ...projects.slice(0, 1),

@@ -2,14 +2,6 @@ import path from 'node:path';
 import { readText } from '../config/private-file.ts';
 import { disk } from './disk.ts';
 
-/** The user's package registries, from their environment and their own files. A project's files are the agent's to edit. */
-export type Registries = {
-  /** With a port where the address has one. */
-  hosts: string[];
-  /** What `~/.npmrc` says of registries, as variables, since the sandbox hides that file for its tokens. */
-  npm: Record<string, string>;
-};
-
 type Tool = { variables: RegExp; files: string[]; keys: RegExp; standard: string[] };
 
 const TOOLS: Tool[] = [
@@ -40,7 +32,7 @@ const TOOLS: Tool[] = [
   { variables: /^BUNDLE_MIRROR__/, files: ['.gemrc'], keys: /^- /, standard: ['rubygems.org', 'index.rubygems.org'] },
 ];
 
-function linesOf(file: string): string[] {
+export function linesOf(file: string): string[] {
   try {
     return disk.entry(file) ? (readText(file) ?? '').split(/[\r\n]+/).map((line) => line.trim()) : [];
   } catch {
@@ -57,17 +49,13 @@ export const isLoopback = (host: string): boolean => /^(?:localhost|127\.[\d.]+|
 const hostOf = ({ host, port, protocol }: URL): string =>
   port === '' && isLoopback(host) ? `${host}:${protocol === 'https:' ? 443 : 80}` : host;
 
-export function findRegistries(env: NodeJS.ProcessEnv, home: string): Registries {
+/** The hosts of the user's package managers, from their environment and their own files, which no session can edit. */
+export function findRegistries(env: NodeJS.ProcessEnv, home: string): string[] {
   const hosts = TOOLS.flatMap(({ variables, files, keys, standard }) => {
     const set = Object.entries(env).flatMap(([name, value = '']) => (variables.test(name) ? [value] : []));
     const written = files.flatMap((file) => linesOf(path.resolve(home, file))).filter((line) => keys.test(line));
-    return [...standard, ...[...set, ...written].flatMap(addressesIn).map(hostOf)];
+    const configured = [...set, ...written].flatMap(addressesIn).map(hostOf);
+    return [...standard, ...configured];
   });
-  const npm = linesOf(path.join(home, '.npmrc')).flatMap((line) => {
-    const [, key, value = ''] = /^(registry)\s*=(.*)$/.exec(line) ?? [];
-    const [url] = addressesIn(value);
-    const overridden = Object.keys(env).some((name) => name.toLowerCase() === `npm_config_${key}`);
-    return key && url && !overridden ? [[`npm_config_${key}`, url.origin + url.pathname]] : [];
-  });
-  return { hosts: [...new Set(hosts)], npm: Object.fromEntries(npm) };
+  return [...new Set(hosts)];
 }

@@ -23,6 +23,7 @@ import { loosenings, unreadableFiles } from './findings.ts';
 import { type Launch, Launched, planLaunch } from './launch.ts';
 import { createPolicies, type Standing } from './policies.ts';
 import { createProbe } from './probe.ts';
+import { isLoopback } from './registries.ts';
 import { editRuleFile, withRules } from './rule-files.ts';
 
 export type { Launch };
@@ -219,7 +220,13 @@ export function createWalls({ paths, settings, bus, rights }: Parts, ownEnv = pr
     },
     blockedHosts(output) {
       const report = /<sandbox_violations>([\s\S]*?)<\/sandbox_violations>/.exec(output)?.[1] ?? '';
-      return [...new Set([...report.matchAll(/network-outbound ([\w.-]+)/g)].map(([, host = '']) => host))];
+      return [
+        ...new Set(
+          [...report.matchAll(/^deny network-outbound ([\w.-]+)(:\d+)?/gm)].map(([, host = '', port = '']) =>
+            isLoopback(host) ? host + port : host,
+          ),
+        ),
+      ];
     },
     standing,
     problems(workspaces) {
