@@ -5,6 +5,7 @@ export const SCREENS = new Map<string, ComponentType>([
   ['session', lazy(() => import('../session/SessionScreen.tsx'))],
   ['request', lazy(() => import('../request/RequestScreen.tsx'))],
   ['new', lazy(() => import('../start/NewSessionScreen.tsx'))],
+  ['policy', lazy(() => import('../policy/PolicyScreen.tsx'))],
   ['people', lazy(() => import('../people/PeopleScreen.tsx'))],
   ['audit', lazy(() => import('../security/AuditLog.tsx'))],
   ['security', lazy(() => import('../security/SecuritySettings.tsx'))],

@@ -1,6 +1,7 @@
 import { type ReactElement, useState } from 'react';
 import { useMe } from '../api/live.ts';
 import { Clamp, defuse, Icon, type IconName, Literal, plural, Spinner, shortPath, type Tone } from '../kit/index.ts';
+import { AllowHost } from '../policy/OpeningSheet.tsx';
 import { InputFields } from '../request/InputFields.tsx';
 import { whoAndWhere } from '../request/wording.ts';
 import type { Call, EventOf } from './events.ts';
@@ -82,6 +83,9 @@ export function CallView({ call: { event, calls }, cwd, onUnfold }: Props): Reac
           The sandbox kept it from reaching <Literal text={blockedHosts.join(', ')} />.
         </p>
       )}
+      {blockedHosts?.slice(0, 5).map((host) => (
+        <AllowHost key={host} host={host} />
+      ))}
       {open && <Details event={event} />}
       {nested.length > 0 && (
         <div className="call-nested">

@@ -1,0 +1,79 @@
+import { type ReactElement, useState } from 'react';
+import type { Finding, PolicyView, Suggestion } from '../../server/contract/policy.ts';
+import { api } from '../api/client.ts';
+import { useMe, useWhyNot } from '../api/live.ts';
+import { Button, defuse, Literal, Row, Section, toast } from '../kit/index.ts';
+import { type Listed, RuleSheet } from './RuleSheet.tsx';
+import { fileName } from './wording.ts';
+
+export function Findings({ view }: { view: PolicyView }): ReactElement | null {
+  const { home } = useMe();
+  const whyNot = useWhyNot('rules', 'change rules');
+  const [open, setOpen] = useState<Listed | null>(null);
+  if (view.findings.length === 0) return null;
+
+  function editorOf({ source, rule }: Finding): (() => void) | undefined {
+    const file = view.files.find((candidate) => candidate.source === source);
+    const found = file?.rules.find(({ text }) => text === rule);
+    const scope = file?.scope;
+    return !whyNot && found && scope && scope !== 'managed' && scope !== 'role'
+      ? () => setOpen({ ...found, scope })
+      : undefined;
+  }
+
+  return (
+    <>
+      <Section title="Worth a look">
+        {view.findings.map((finding, at) => (
+          <Row
+            key={at}
+            icon="warning"
+            tone={finding.kind === 'unreadable' || finding.kind === 'malformed' ? 'danger' : 'warning'}
+            title={
+              <span className="mono">
+                <Literal text={finding.rule ?? fileName(finding.source, view, home)} />
+              </span>
+            }
+            subtitle={defuse(
+              finding.message + (finding.rule === undefined ? '' : ` (${fileName(finding.source, view, home)})`),
+            )}
+            onClick={editorOf(finding)}
+          />
+        ))}
+      </Section>
+      {open && <RuleSheet view={view} rule={open} onClose={() => setOpen(null)} />}
+    </>
+  );
+}
+
+export function Suggestions({ view: { suggestions, workspace } }: { view: PolicyView }): ReactElement | null {
+  const whyNot = useWhyNot('rules', 'change rules');
+  if (suggestions.length === 0 || !workspace) return null;
+
+  async function accept({ rules }: Suggestion): Promise<void> {
+    const add = rules.map((text) => ({ list: 'allow' as const, text }));
+    await api('POST /api/policy/rules', { body: { workspace: workspace ?? undefined, scope: 'local', add } });
+    toast('Allowed in this project');
+  }
+
+  return (
+    <Section title="Suggestions" footer="A rule stops the question, in this project only.">
+      {suggestions.map((suggestion) => (
+        <Row
+          key={suggestion.rules.join()}
+          title={
+            <span className="mono prewrap">
+              <Literal text={suggestion.rules.join('\n')} />
+            </span>
+          }
+          subtitle={`Approved ${suggestion.count} times`}
+          trailing={
+            <Button small whyNot={whyNot} onClick={() => accept(suggestion)}>
+              Add rule
+            </Button>
+          }
+        />
+      ))}
+    </Section>
+  );
+}

@@ -1,0 +1,77 @@
+import { type ReactElement, useState } from 'react';
+import { messageOf } from '../../server/contract/errors.ts';
+import type { ListName, PolicyView, RuleChange, RuleScope } from '../../server/contract/policy.ts';
+import { api } from '../api/client.ts';
+import { useMe } from '../api/live.ts';
+import { Button, Buttons, Choices, Literal, Section, Segmented, Sheet, TextField } from '../kit/index.ts';
+import { fileName, SCOPES, VERDICTS } from './wording.ts';
+
+export type Listed = { scope: RuleScope; list: ListName; text: string };
+
+const LISTS = (['deny', 'ask', 'allow'] as const).map((value) => ({ value, label: VERDICTS[value].list }));
+
+type Props = { view: PolicyView; rule?: Listed; onClose: () => void };
+
+/** Adds a rule, or changes or removes the given one. */
+export function RuleSheet({ view, rule, onClose }: Props): ReactElement {
+  const { home } = useMe();
+  const [text, setText] = useState(rule?.text ?? '');
+  const [list, setList] = useState<ListName>(rule?.list ?? 'deny');
+  const [scope, setScope] = useState<RuleScope>(rule?.scope ?? (view.workspace ? 'local' : 'config'));
+  const [error, setError] = useState<string | null>(null);
+  const places = view.files.flatMap(({ scope: value, source }) =>
+    value === 'managed' || value === 'role' || (rule && value !== rule.scope)
+      ? []
+      : [{ value, title: SCOPES[value], subtitle: <Literal text={fileName(source, view, home)} /> }],
+  );
+
+  async function send(add: RuleChange['add']): Promise<void> {
+    const remove = rule && { list: rule.list, text: rule.text };
+    try {
+      await api('POST /api/policy/rules', { body: { workspace: view.workspace ?? undefined, scope, remove, add } });
+      onClose();
+    } catch (failure) {
+      setError(messageOf(failure));
+    }
+  }
+
+  return (
+    <Sheet
+      title={rule ? 'Edit the rule' : 'Add a rule'}
+      onClose={onClose}
+      footer={
+        <Buttons>
+          {rule && (
+            <Button kind="danger" onClick={() => send([])}>
+              Remove
+            </Button>
+          )}
+          <Button
+            kind="primary"
+            whyNot={!text.trim() && 'Write the rule first.'}
+            onClick={() => send([{ list, text: text.trim() }])}
+          >
+            Save
+          </Button>
+        </Buttons>
+      }
+    >
+      <Segmented label="List" options={LISTS} value={list} onChange={setList} />
+      <TextField
+        mono
+        label="Rule"
+        placeholder="Bash(git push *)"
+        hint="Such as Bash(npm test *), Read(.env), Edit(src/**) or WebFetch(domain:example.com)."
+        error={error}
+        value={text}
+        onChange={(next) => {
+          setText(next);
+          setError(null);
+        }}
+      />
+      <Section title="Applies to">
+        <Choices label="Applies to" choices={places} value={scope} onChange={setScope} />
+      </Section>
+    </Sheet>
+  );
+}

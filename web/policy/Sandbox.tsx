@@ -1,0 +1,57 @@
+import { type ReactElement, useState } from 'react';
+import type { PolicyView, SandboxChange } from '../../server/contract/policy.ts';
+import { api } from '../api/client.ts';
+import { useWhyNot } from '../api/live.ts';
+import { IconButton, Literal, Row, Section } from '../kit/index.ts';
+import { OpeningSheet } from './OpeningSheet.tsx';
+
+/** The openings in the sandbox: hosts, and commands that may leave it. */
+export function Sandbox({
+  view: { sandbox, domains, registries, escapes, workspace },
+}: {
+  view: PolicyView;
+}): ReactElement | null {
+  const whyNot = useWhyNot('security', 'change security settings');
+  const [open, setOpen] = useState<'host' | 'escape' | null>(null);
+  if (sandbox.state !== 'on') return null;
+
+  const entry = (text: string, change: Omit<SandboxChange, 'allowed'>): ReactElement => (
+    <Row
+      key={text}
+      title={
+        <span className="mono">
+          <Literal text={text} />
+        </span>
+      }
+      trailing={
+        <IconButton
+          icon="trash"
+          kind="quiet"
+          label={`Remove ${text}`}
+          whyNot={whyNot}
+          onClick={() => api('POST /api/policy/sandbox', { body: { ...change, allowed: false } })}
+        />
+      }
+    />
+  );
+
+  return (
+    <>
+      <Section title="Hosts that commands may reach" footer="A running session gets a change when it restarts.">
+        {registries && <Row title="Package registries" subtitle="Those that your package managers are set up with" />}
+        {domains.map((domain) => entry(domain, { domain }))}
+        <Row acts icon="plus" title="Allow a host" whyNot={whyNot} onClick={() => setOpen('host')} />
+      </Section>
+      {escapes && workspace && (
+        <Section
+          title="May leave the sandbox"
+          footer="In this project, these run with all your access when Claude asks for it."
+        >
+          {escapes.map((prefix) => entry(prefix, { escape: { workspace, prefix } }))}
+          <Row acts icon="plus" title="Remember a command" whyNot={whyNot} onClick={() => setOpen('escape')} />
+        </Section>
+      )}
+      {open && <OpeningSheet escapeIn={open === 'escape' ? workspace : null} onClose={() => setOpen(null)} />}
+    </>
+  );
+}
