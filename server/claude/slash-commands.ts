@@ -46,3 +46,8 @@ export function allCommands(cwd: string, claudeHome: string): SlashCommand[] {
   const all = [...HARMLESS_COMMANDS, ...BUILT_IN, ...definedIn(path.join(cwd, '.claude')), ...definedIn(claudeHome)];
   return all.filter(({ name }, at) => all.findIndex((other) => other.name === name) === at);
 }
+
+/** The name must be exact: Claude Code completes a near miss to whichever command it finds closest. */
+export function isHarmless(command: string): boolean {
+  return HARMLESS_COMMANDS.some(({ name }) => name === command.split(/\s/)[0]);
+}

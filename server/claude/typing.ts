@@ -41,3 +41,12 @@ export function isSamePrompt(typed: string, prompt: string): boolean {
 export function isNotification(prompt: string): boolean {
   return prompt.trimStart().startsWith('<task-notification>');
 }
+
+export type Notification = { summary: string; toolUseId?: string; taskId?: string };
+
+/** Its own fields come before the task's result, so the first of each tag is Claude Code's. */
+export function readNotification(prompt: string): Notification | null {
+  if (!isNotification(prompt)) return null;
+  const field = (tag: string): string | undefined => new RegExp(`<${tag}>([^<]*)</${tag}>`).exec(prompt)?.[1];
+  return { summary: field('summary') ?? 'A background task has ended.', toolUseId: field('tool-use-id'), taskId: field('task-id') };
+}

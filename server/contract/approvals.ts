@@ -78,5 +78,7 @@ export const approvalRoutes = {
   'GET /api/approvals': { reply: z.object({ approvals: z.array(Card) }) },
   /** Also an answered one, with its outcome. */
   'GET /api/approvals/:id': { reply: Card },
+  /** Raises a request that belongs to no session and runs nothing, to try the way to the phone and back. */
+  'POST /api/approvals/test': { reply: Approval },
   'POST /api/approvals/:id': { body: Answer, reply: Approval },
 } satisfies Record<string, Route>;

@@ -36,6 +36,8 @@ export const controlRoutes = {
   /** Finds, resumes or starts the named session for `aipager session`, and names its host's socket. */
   'POST /control/desk': {
     body: NewSession.pick({ name: true, cwd: true, resume: true }).extend({
+      /** An existing session, in place of the name. */
+      id: z.string().optional(),
       args: z.array(z.string()),
       env: z.record(z.string(), z.string()),
       cols: z.int().positive(),

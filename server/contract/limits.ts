@@ -3,10 +3,17 @@ export const LIMITS = {
   bodyBytes: 1024 * 1024,
   uploadBytes: 20 * 1024 * 1024,
   attachmentsPerMessage: 10,
+  attachmentsPerSession: 500,
   messageChars: 100_000,
   queuedPerSession: 100,
   liveSessions: 100,
   socketsPerPerson: 32,
+  /** WebSockets that have not signed in yet. Past this the oldest is closed. */
+  anonymousSockets: 200,
+  /** What may wait unread on one WebSocket before it is closed. */
+  socketBacklogBytes: 16 * 1024 * 1024,
+  /** The log is set aside at this size, and one earlier file is kept. */
+  logBytes: 10 * 1024 * 1024,
   /** Characters of a tool's input field or output that the timeline and a card keep. Commands are kept whole. */
   previewChars: 16_000,
   commandChars: 200_000,

@@ -19,6 +19,8 @@ export const Call = z.object({
   wait: z.string(),
   /** A person has already allowed it at the gate, with a code. */
   granted: z.boolean().optional(),
+  /** A subagent has been put down to it. */
+  launched: z.boolean().optional(),
 });
 export type Call = z.infer<typeof Call>;
 

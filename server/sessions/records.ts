@@ -45,6 +45,24 @@ export const SessionRecord = z.object({
 });
 export type SessionRecord = z.infer<typeof SessionRecord>;
 
+/** What a session has before it has run. */
+export function blankRecord(): Pick<
+  SessionRecord,
+  'allow' | 'launch' | 'turn' | 'activity' | 'usage' | 'changes' | 'createdAt' | 'updatedAt' | 'ended'
+> {
+  return {
+    allow: [],
+    launch: { at: 0, version: '', sandbox: { state: 'off', warnings: [] }, walls: null },
+    turn: null,
+    activity: null,
+    usage: { modelId: null, model: null, contextPercent: null, costUsd: 0 },
+    changes: { added: 0, removed: 0, branch: null, checkout: null },
+    createdAt: Date.now(),
+    updatedAt: Date.now(),
+    ended: null,
+  };
+}
+
 export type Records = {
   all(): SessionRecord[];
   live(): SessionRecord[];

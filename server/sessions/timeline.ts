@@ -13,6 +13,8 @@ export type Timeline = {
   put(sessionId: string, key: string, entry: Entry, position?: number | 'end'): TimelineEvent;
   find<Type extends Entry['type']>(sessionId: string, key: string, type: Type): EventOf<Type> | undefined;
   notice(sessionId: string, level: EntryOf<'notice'>['level'], text: string, detail?: string): void;
+  /** The reply that the running turn has given since its last call, if any. */
+  lastWords(sessionId: string): { key: string; text: string } | undefined;
   /** Oldest first. */
   page(sessionId: string, before?: number): { events: TimelineEvent[]; more: boolean };
   /** The events of all sessions that changed after a revision, or null when they are too many. */
@@ -55,6 +57,12 @@ export function createTimeline({ db, bus }: Base): Timeline {
     },
     notice: (sessionId, level, text, detail) =>
       void put(sessionId, `notice:${randomUUID()}`, { type: 'notice', level, text, detail }),
+    lastWords(sessionId) {
+      const sql = `SELECT key, body FROM events WHERE session_id = ? AND (key GLOB 'reply:*' OR key GLOB 'turn:*'
+        OR (key GLOB 'tool:*' AND body ->> 'parent' IS NULL)) ORDER BY position DESC LIMIT 1`;
+      const last = db.get(z.object({ key: z.string(), body: jsonColumn(Entry) }), sql, sessionId);
+      return last?.body.type === 'reply' ? { key: last.key, text: last.body.text } : undefined;
+    },
     page(sessionId, before = Number.MAX_SAFE_INTEGER) {
       const sql = `SELECT ${COLUMNS}, body FROM events WHERE session_id = ? AND position < ? ORDER BY position DESC LIMIT ?`;
       const found = db.all(Row, sql, sessionId, before, LIMITS.eventsPerPage + 1);

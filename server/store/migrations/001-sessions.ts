@@ -47,7 +47,7 @@ CREATE INDEX calls_open ON calls (session_id) WHERE open;
 
 CREATE TABLE approvals (
   id TEXT PRIMARY KEY,
-  session_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  session_id TEXT REFERENCES sessions ON DELETE CASCADE,
   call_id TEXT,
   open INTEGER NOT NULL,
   allowed_rules TEXT,

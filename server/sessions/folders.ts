@@ -1,0 +1,97 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expandHome, realPath } from '../config/paths.ts';
+import { Refusal } from '../contract/errors.ts';
+import type { Actor } from '../contract/rights.ts';
+import type { Parts } from './parts.ts';
+
+type Folder = { name: string; path: string };
+
+/** The folders in which someone may start a session. */
+export type Folders = {
+  /** The real path of a folder that the actor may work in. Throws the 400 or 403. */
+  workspace(actor: Actor, given: string): string;
+  projects(actor: Actor): { projects: Folder[]; canBrowse: boolean };
+  browse(actor: Actor, given?: string): { path: string; parent: string | null; folders: Folder[] };
+};
+
+const RECENT = 20;
+const LISTED = 1000;
+
+const named = (folder: string): Folder => ({ name: path.basename(folder) || folder, path: folder });
+
+function isFolder(file: string): boolean {
+  try {
+    return fs.statSync(file).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+export function createFolders({ paths, settings, rights, walls, records }: Parts): Folders {
+  function resolve(given: string): string {
+    const expanded = expandHome(given.trim(), paths.home);
+    if (path.isAbsolute(expanded) && !expanded.includes('\0')) return realPath(expanded);
+    throw new Refusal('bad_input', 'Give the folder as a full path, starting with / or ~/.');
+  }
+
+  function requireFolder(folder: string): void {
+    if (!isFolder(folder)) throw new Refusal('bad_input', `There is no folder ${folder}. Create it, or pick another.`);
+  }
+
+  const listed = (actor: Actor): string[] => [...settings.get().projects.map(resolve), ...(rights.roleOf(actor).folders ?? [])];
+
+  /** A listed project counts only as a whole: a session in its subfolder would not get the project's rules. */
+  function requireRights(actor: Actor, folder: string): void {
+    rights.require(actor, 'start', folder);
+    if (!listed(actor).includes(folder)) rights.require(actor, 'start_anywhere');
+    if (walls.isGuardedWorkspace(folder)) rights.require(actor, 'any_workspace');
+  }
+
+  function mayStart(actor: Actor, folder: string): boolean {
+    try {
+      requireRights(actor, folder);
+      return isFolder(folder);
+    } catch {
+      return false;
+    }
+  }
+
+  return {
+    workspace(actor, given) {
+      rights.require(actor, 'start');
+      const folder = resolve(given);
+      requireRights(actor, folder);
+      requireFolder(folder);
+      return folder;
+    },
+    projects(actor) {
+      rights.require(actor, 'start');
+      const newestFirst = records.all().sort((a, b) => b.updatedAt - a.updatedAt);
+      const recent = [...new Set(newestFirst.map(({ cwd }) => cwd))].slice(0, RECENT);
+      const offered = [...new Set([...recent, ...listed(actor)])].filter((folder) => mayStart(actor, folder));
+      return { projects: offered.map(named), canBrowse: rights.can(actor, 'start_anywhere') };
+    },
+    browse(actor, given) {
+      rights.require(actor, 'start_anywhere');
+      const folder = resolve(given || rights.roleOf(actor).folders?.[0] || '~');
+      rights.require(actor, 'start_anywhere', folder);
+      requireFolder(folder);
+      const parent = path.dirname(folder);
+      return {
+        path: folder,
+        parent: parent !== folder && rights.can(actor, 'start_anywhere', parent) ? parent : null,
+        folders: subfolders(folder).slice(0, LISTED).map(named),
+      };
+    },
+  };
+}
+
+function subfolders(folder: string): string[] {
+  try {
+    const names = fs.readdirSync(folder).filter((name) => !name.startsWith('.'));
+    return names.sort((a, b) => a.localeCompare(b)).map((name) => path.join(folder, name)).filter(isFolder);
+  } catch {
+    throw new Refusal('bad_input', `${folder} cannot be read. Pick another folder.`);
+  }
+}

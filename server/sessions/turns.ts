@@ -1,0 +1,112 @@
+import type { PayloadOf } from '../../hook/payloads.ts';
+import { readNotification } from '../claude/typing.ts';
+import { LOCAL_OWNER } from '../contract/rights.ts';
+import type { EntryOf } from '../contract/timeline.ts';
+import type { Origin } from '../host/protocol.ts';
+import { type Authorship, agentKey, EVERYONE, SCHEDULERS, turnKey } from './authors.ts';
+import { watchForInjection } from './injection.ts';
+import type { Messages } from './messages.ts';
+import type { Parts } from './parts.ts';
+import { clip, oneLine } from './preview.ts';
+import type { Replies } from './replies.ts';
+
+type Ending = Pick<EntryOf<'turn'>, 'outcome' | 'error'>;
+
+const DESK = { ...LOCAL_OWNER, via: 'desk' } as const;
+
+/** Follows each session's turns: who began one, and how it ended. */
+export function followTurns(parts: Parts & { messages: Messages; replies: Replies }): void {
+  const { bus, rights, redactor, records, timeline, hosts, authors, calls, snapshots, messages, replies } = parts;
+  const idOf = (key: string): string => key.slice(turnKey().length);
+
+  function begin(id: string, key: string, prompt?: string): void {
+    if (records.get(id).turn === key) return;
+    end(id, { outcome: 'interrupted' });
+    records.update(id, { turn: key, activity: null, updatedAt: Date.now() });
+    snapshots.turnStarted(id, idOf(key), prompt);
+  }
+
+  function end(id: string, ending: Ending, lastWords: string | null = null): void {
+    const { turn } = records.get(id);
+    if (!turn) return;
+    replies.close(id);
+    for (const call of calls.open(id)) if (call.by === turn) calls.show(id, call.id, { state: 'interrupted' });
+    timeline.put(id, turn, { type: 'turn', turnId: idOf(turn), ...ending }, 'end');
+    const [firstLine] = /[^\s#>*`-].*/.exec(lastWords ?? '') ?? [];
+    records.update(id, { turn: null, activity: firstLine ? oneLine(firstLine, redactor.redact) : null, updatedAt: Date.now() });
+    snapshots.turnEnded(id, idOf(turn));
+  }
+
+  /** A task's end speaks for whoever launched it, and for those who could have scheduled a prompt that looks like it. */
+  function notified(id: string, key: string, { toolUseId = '', taskId = '' }): Authorship {
+    const everyone = authors.of(id, EVERYONE);
+    const call = calls.find(id, toolUseId);
+    if (!call) return everyone;
+    const sources = [authors.of(id, call.by), authors.find(id, agentKey(taskId)), authors.find(id, SCHEDULERS)];
+    const people = sources.flatMap((source) => source?.authors ?? []);
+    const running = authors.find(id, key)?.authors;
+    const joinsAnother = running && people.some((person) => !running.some((author) => author.id === person.id));
+    const warning = sources.find((source) => source?.warning)?.warning;
+    return { authors: joinsAnother ? everyone.authors : people, atDesk: sources.every((source) => source?.atDesk ?? true), warning };
+  }
+
+  function prompted(id: string, { prompt, prompt_id }: PayloadOf<'UserPromptSubmit'>, origin: Origin = 'other'): void {
+    const key = turnKey(prompt_id);
+    const sent = typeof origin === 'object' ? messages.shown(id, origin.message) : undefined;
+    const notification = origin === 'other' ? readNotification(prompt) : null;
+    // A turn that began with no prompt of ours has no authorship yet, and must not become the newcomer's alone.
+    if (records.get(id).turn === key) authors.join(id, key, authors.of(id, key));
+    begin(id, key, sent?.text ?? notification?.summary ?? prompt);
+    if (sent?.author) {
+      authors.join(id, key, { authors: [sent.author], atDesk: false });
+      return messages.set(id, sent.messageId, 'delivered');
+    }
+    if (notification) {
+      authors.join(id, key, notified(id, key, notification));
+      timeline.notice(id, 'info', oneLine(notification.summary, redactor.redact));
+      return watchForInjection(parts, id, key, prompt);
+    }
+    if (origin === 'desk') authors.join(id, EVERYONE, { authors: [DESK], atDesk: false });
+    authors.join(id, key, origin === 'desk' ? { authors: [DESK], atDesk: true } : authors.of(id, EVERYONE));
+    const messageId = `${prompt_id}-${timeline.rev()}`;
+    const text = clip(prompt.replace(/<\/?pasted_content id="\w+">/g, ''), redactor.redact);
+    const author = origin === 'desk' ? DESK : null;
+    timeline.put(id, `message:${messageId}`, { type: 'message', messageId, text, author, state: 'delivered', command: false, attachments: [] });
+  }
+
+  function stopped(id: string, payload: PayloadOf<'Stop'> | PayloadOf<'StopFailure'>): void {
+    const key = turnKey(payload.prompt_id);
+    const text = payload.last_assistant_message ?? '';
+    begin(id, key);
+    const notice = { key: `${id} ${key} ${timeline.rev()}`, sessionId: id, authors: authors.of(id, key).authors };
+    if (payload.hook_event_name === 'Stop') {
+      replies.finish(id, key, text);
+      end(id, { outcome: 'done' }, text);
+      if (text.trim()) bus.publish({ type: 'answer', ...notice, text });
+    } else {
+      const error = text || `API error: ${payload.error ?? 'unknown'}`;
+      replies.finish(id, key, error, 'hidden');
+      end(id, { outcome: 'failed', error }, error);
+      bus.publish({ type: 'trouble', ...notice, text: 'The turn failed.', detail: error });
+    }
+  }
+
+  hosts.listen((id, heard) => {
+    if (heard.type === 'interrupted' || heard.type === 'exit' || heard.type === 'lost') end(id, { outcome: 'interrupted' });
+    if (heard.type !== 'hook' || heard.payload.agent_id) return;
+    const { payload } = heard;
+    if (payload.hook_event_name === 'UserPromptSubmit') prompted(id, payload, heard.origin);
+    // A prompt that was typed during a turn may start the next one with no event of its own.
+    else if (payload.hook_event_name === 'PreToolUse') begin(id, turnKey(payload.prompt_id));
+    else if (payload.hook_event_name === 'Stop' || payload.hook_event_name === 'StopFailure') stopped(id, payload);
+  });
+
+  // The gate already denies the further calls of someone who has lost their rights. This ends the one that runs.
+  bus.subscribe((event) => {
+    if (event.type !== 'changed' || event.topic !== 'people') return;
+    for (const { id, turn, cwd } of records.live()) {
+      const people = turn ? authors.of(id, turn).authors : [];
+      if (people.length > 0 && !people.some((author) => rights.can(author, 'message', cwd))) hosts.send(id, { type: 'interrupt' });
+    }
+  });
+}
