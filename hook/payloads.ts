@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { ToolInput } from '../server/contract/decision.ts';
 
-const common = { cwd: z.string(), prompt_id: z.string().optional(), agent_id: z.string().optional() };
+const common = { cwd: z.string(), permission_mode: z.string().optional(), prompt_id: z.string().optional(), agent_id: z.string().optional() };
 const call = { agent_type: z.string().optional(), tool_name: z.string(), tool_input: ToolInput };
 const event = <Name extends string, Shape extends z.ZodRawShape>(name: Name, shape: Shape) =>
   z.object({ hook_event_name: z.literal(name), ...common, ...shape });

@@ -27,7 +27,7 @@ export type Call = z.infer<typeof Call>;
 type Shown = EntryOf<'tool'>;
 
 export type Calls = {
-  save(sessionId: string, call: Call): void;
+  save(sessionId: string, call: Call, open?: boolean): void;
   find(sessionId: string, id: string): Call | undefined;
   /** Those without a result yet, oldest first. */
   open(sessionId: string): Call[];
@@ -50,9 +50,9 @@ const Row = bodyRow(Call);
 export function createCalls({ db, timeline }: Base & { timeline: Timeline }): Calls {
   const shown: Calls['shown'] = (sessionId, id) => timeline.find(sessionId, callKey(id), 'tool');
   return {
-    save(sessionId, call) {
-      const sql = 'INSERT INTO calls VALUES (?, ?, 1, ?, ?) ON CONFLICT DO UPDATE SET open = 1, body = excluded.body';
-      db.run(sql, sessionId, call.id, Date.now(), JSON.stringify(call));
+    save(sessionId, call, open = true) {
+      const sql = 'INSERT INTO calls VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET open = excluded.open, body = excluded.body';
+      db.run(sql, sessionId, call.id, Number(open), Date.now(), JSON.stringify(call));
     },
     find: (sessionId, id) => db.get(Row, 'SELECT body FROM calls WHERE session_id = ? AND id = ?', sessionId, id),
     open: (sessionId) =>

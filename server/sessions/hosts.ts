@@ -7,6 +7,7 @@ import { connectHost, type Link, readSpool } from '../host/link.ts';
 import { placesOf } from '../host/places.ts';
 import type { FromHost, HostEvent, Numbered, Origin, ToHost, View } from '../host/protocol.ts';
 import type { Base } from '../store/base.ts';
+import { isStorageError } from '../store/database.ts';
 import { CountRow } from '../store/json.ts';
 import type { Records } from './records.ts';
 
@@ -187,9 +188,4 @@ export function createHosts({ db, log, paths, records }: Base & { records: Recor
       for (const { link } of peers.values()) link?.socket.destroy();
     },
   };
-}
-
-/** Such as a full disk: the same event may well be stored later. */
-function isStorageError(error: unknown): boolean {
-  return error instanceof Error && /database|disk|SQLITE_(FULL|IOERR|BUSY)|ENOSPC/i.test(error.message);
 }

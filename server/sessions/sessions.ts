@@ -32,6 +32,7 @@ export type Sessions = Sending &
     /** With no check: the caller filters for its reader. */
     all(): Session[];
     peek(id: string): Session | undefined;
+    folderOf(id: string): string | undefined;
     start(actor: Actor, request: NewSession): Promise<Session>;
     atDesk(actor: Actor, request: DeskRequest): Promise<{ session: Session; socket: string; started: boolean }>;
     change(actor: Actor, id: string, change: SessionChange): Promise<Session>;
@@ -77,6 +78,7 @@ export function createSessions(base: Parts): Sessions {
     get,
     all: board.all,
     peek: board.find,
+    folderOf: (id) => base.records.find(id)?.cwd,
     start: async (actor, request) => get(actor, await starting.start(actor, request)),
     async atDesk(actor, request) {
       const { id, started } = await starting.atDesk(actor, request);

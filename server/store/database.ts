@@ -67,3 +67,8 @@ function migrate(sqlite: DatabaseSyncInstance, database: Database, file: string)
     if (index >= applied) database.transaction(() => sqlite.exec(`${sql}; PRAGMA user_version = ${index + 1}`));
   }
 }
+
+/** Such as a full disk: the same thing may well be stored later. */
+export function isStorageError(error: unknown): boolean {
+  return error instanceof Error && /database|disk|SQLITE_(FULL|IOERR|BUSY)|ENOSPC/i.test(error.message);
+}

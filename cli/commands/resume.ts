@@ -1,0 +1,52 @@
+import path from 'node:path';
+import type { Command } from 'commander';
+import { Refusal } from '../../server/contract/errors.ts';
+import type { Conversation, Session } from '../../server/contract/sessions.ts';
+import { callDaemon } from '../daemon.ts';
+import { inert, say, show, table } from '../output.ts';
+import { findSession } from '../session-table.ts';
+
+export function define(program: Command): void {
+  program
+    .command('resume')
+    .description('continue an ended session, or any earlier Claude Code conversation on this machine')
+    .argument('[which]', "a session's name, a conversation's id, or words to search for; with none, pick from a list")
+    .option('--json', 'print the conversations as JSON, and resume none')
+    .action(resume);
+}
+
+async function resume(which: string | undefined, options: { json?: boolean }): Promise<void> {
+  const { ensureDaemon, sitDown } = await import('../desk.ts');
+  if (!options.json) await ensureDaemon();
+  const { sessions } = await callDaemon('GET /api/sessions');
+  const session = which && !options.json ? findSession(sessions, which) : undefined;
+  if (session) return sitDown({ id: session.id, name: session.name });
+
+  const { conversations } = await callDaemon('GET /api/conversations', { query: { search: which } });
+  if (options.json) return show(options, { conversations }, () => []);
+  if (conversations.length === 0) {
+    throw new Refusal('not_found', `Nothing to resume${which ? ` matches "${which}"` : ''}. Start with \`aipager session NAME\`.`);
+  }
+  const chosen = conversations.find(({ id }) => which && id.startsWith(which) && which.length >= 8) ?? (await choose(conversations));
+  if (chosen) await sitDown({ name: freeName(chosen, sessions), resume: chosen.id });
+}
+
+async function choose(conversations: Conversation[]): Promise<Conversation | undefined> {
+  if (!process.stdin.isTTY) {
+    say(...table(conversations.map(({ id, cwd, title }) => [id, cwd, title])), '', 'Continue one with `aipager resume ID`.');
+    return undefined;
+  }
+  const { select } = await import('@clack/prompts');
+  const options = conversations.map(({ id, title, cwd, updatedAt }) => ({
+    value: id,
+    label: inert(title),
+    hint: inert(`${cwd}, ${new Date(updatedAt).toLocaleString()}`),
+  }));
+  const picked = await select({ message: 'Continue which conversation?', options, maxItems: 12 });
+  return conversations.find(({ id }) => id === picked);
+}
+
+function freeName({ cwd, id }: Conversation, sessions: Session[]): string {
+  const name = inert(path.basename(cwd)).slice(0, 50) || 'session';
+  return findSession(sessions, name)?.ended === null ? `${name}-${id.slice(0, 4)}` : name;
+}

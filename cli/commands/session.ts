@@ -1,0 +1,31 @@
+import type { Command } from 'commander';
+import { Refusal } from '../../server/contract/errors.ts';
+import { callDaemon } from '../daemon.ts';
+import { say, show } from '../output.ts';
+import { findSession, sessionTable } from '../session-table.ts';
+
+export function define(program: Command): void {
+  const session = program
+    .command('session')
+    .description('start a session in this folder, or attach to the one with that name; Ctrl+] detaches')
+    .usage('NAME [-- claude args] | ls | kill NAME')
+    .argument('<name>')
+    .argument('[claude args...]', 'passed on to Claude Code, after --')
+    .action(async (name: string, args: string[]) => (await import('../desk.ts')).sitDown({ name, args }));
+  session
+    .command('ls')
+    .description('list the sessions')
+    .option('--json', 'print JSON')
+    .action(async (options: { json?: boolean }) => {
+      const listed = await callDaemon('GET /api/sessions');
+      show(options, listed, () => sessionTable(listed.sessions));
+    });
+  session.command('kill').description('end a session; its history stays').argument('<name>').action(kill);
+}
+
+async function kill(name: string): Promise<void> {
+  const found = findSession((await callDaemon('GET /api/sessions')).sessions, name);
+  if (!found) throw new Refusal('not_found', `There is no session named ${name}. \`aipager session ls\` lists them.`);
+  await callDaemon('DELETE /api/sessions/:id', { params: { id: found.id } });
+  say(`${found.name} has ended.`);
+}

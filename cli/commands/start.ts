@@ -1,0 +1,42 @@
+import type { Command } from 'commander';
+import { findPaths } from '../../server/config/paths.ts';
+import { messageOf } from '../../server/contract/errors.ts';
+import { callDaemon } from '../daemon.ts';
+import { say } from '../output.ts';
+
+export function define(program: Command): void {
+  program
+    .command('start')
+    .description('run aipager, and print the link to the app')
+    .option('-b, --background', 'return once it runs')
+    .action(({ background }: { background?: boolean }) => (background ? startAndReturn() : run()));
+}
+
+async function startAndReturn(): Promise<void> {
+  await (await import('../background.ts')).startInBackground();
+  await greet('`aipager stop` stops it.');
+}
+
+async function run(): Promise<void> {
+  const daemon = await (await import('../../server/main.ts')).startDaemon();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, daemon.stop);
+  // The link signs its holder in, so it must not reach a service's journal.
+  if (process.env.JOURNAL_STREAM === undefined || process.stdout.isTTY) await greet('Ctrl+C stops it; sessions run on.').catch(() => null);
+  await daemon.stopped;
+  process.exit(0);
+}
+
+async function greet(howToStop: string): Promise<void> {
+  const [{ local }, { readToken }, { openSettings }, { checkClaude }, { sessionEnv }] = await Promise.all([
+    callDaemon('POST /control/link'),
+    import('../../server/config/token.ts'),
+    import('../../server/config/settings.ts'),
+    import('../../server/claude/program.ts'),
+    import('../../server/claude/launch.ts'),
+  ]);
+  const paths = findPaths();
+  const token = readToken(paths);
+  say(`aipager is running. ${howToStop}`, '', 'Open the app with this link, which signs you in as the owner for a day:', local);
+  if (!token) say('', 'To use it from your phone, run `aipager setup`.');
+  await checkClaude(openSettings(paths).get(), sessionEnv(process.env, token)).catch((error: unknown) => say('', messageOf(error)));
+}

@@ -1,0 +1,32 @@
+import type { Command } from 'commander';
+import type { Status } from '../../server/contract/control.ts';
+import { callDaemon, ifRunning, NotRunning } from '../daemon.ts';
+import { show, table } from '../output.ts';
+import { sessionTable } from '../session-table.ts';
+
+export function define(program: Command): void {
+  program
+    .command('status')
+    .description('show whether aipager, its bot and its tunnel work, and what its sessions are doing')
+    .option('--json', 'print JSON')
+    .action(async (options: { json?: boolean }) => {
+      const status = await ifRunning(callDaemon('GET /control/status'));
+      show(options, status ?? { running: false }, () => (status ? lines(status) : [new NotRunning().message]));
+      if (!status) process.exitCode = 1;
+    });
+}
+
+function lines({ version, pid, port, bot, tunnel, estop, problems, sessions, pending }: Status): string[] {
+  return [
+    ...table([
+      ['aipager', `${version}, on 127.0.0.1:${port} (pid ${pid})`],
+      ['Bot', bot.detail],
+      ['Address', tunnel.detail],
+      ...(estop ? [['E-stop', 'Engaged. Lift it with `aipager estop resume`.']] : []),
+      ...problems.map((problem) => ['Problem', problem]),
+      ...(pending > 0 ? [['Requests', `${pending} waiting. Answer with \`aipager approve\` or \`aipager deny\`.`]] : []),
+    ]),
+    '',
+    ...sessionTable(sessions),
+  ];
+}

@@ -1,0 +1,31 @@
+import type { Rights } from '../access/rights.ts';
+import { messageOf } from '../contract/errors.ts';
+import type { Capability, Person } from '../contract/rights.ts';
+import type { Request } from './store.ts';
+
+function lacking(rights: Rights, person: Person, right: Capability, { workspace, stage }: Request): string | null {
+  try {
+    rights.require(person, right, stage === 'test' ? undefined : workspace);
+    return null;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+export const cannotSee = (rights: Rights, person: Person, request: Request): string | null => lacking(rights, person, 'view', request);
+
+export const cannotDeny = (rights: Rights, person: Person, request: Request): string | null => lacking(rights, person, 'approve', request);
+
+/** Why this person may not allow the request, or null. */
+export function cannotAllow(rights: Rights, person: Person, request: Request): string | null {
+  const { decision, authors, subject } = request.approval;
+  const needed: Capability[] = ['approve'];
+  if (request.stage === 'trust') needed.push('trust');
+  if (decision.protected) needed.push('approve_protected');
+  // An answer is words for Claude, as a message is.
+  if (subject.kind === 'question') needed.push('message');
+  const missing = needed.map((right) => lacking(rights, person, right, request)).find(Boolean);
+  const role = rights.roleOf(person);
+  const isOwn = subject.kind !== 'question' && authors.some(({ id }) => id === person.id);
+  return missing ?? (isOwn && !role.approveOwn ? `The ${role.name} role needs someone else to allow the calls of its own turns.` : null);
+}

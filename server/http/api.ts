@@ -1,0 +1,82 @@
+import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
+import { type ErrorReply, Refusal } from '../contract/errors.ts';
+import { LIMITS } from '../contract/limits.ts';
+import type { Actor } from '../contract/rights.ts';
+import type { Route } from '../contract/route.ts';
+import type { Core } from './core.ts';
+import { parseInput, refusalFor } from './errors.ts';
+import type { Handlers } from './handlers.ts';
+
+/** Names the actor of a request, or throws the refusal. It runs before the body is read. */
+export type Identify = (request: FastifyRequest, key: string, route?: Route) => Actor;
+
+const UPLOAD = 'POST /api/sessions/:id/attachments';
+/** Enough for the largest upload on a slow phone connection. */
+const REQUEST_MS = 5 * 60_000;
+const JSON_HEADERS = { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store' };
+
+/** A server for a table of routes: sign-in, parsing, errors and the leak detector, each in one place. */
+export function buildApi<Table extends Record<string, Route>>(
+  { log, redactor, settings }: Pick<Core, 'log' | 'redactor' | 'settings'>,
+  { table, handlers, identify }: { table: Table; handlers: Handlers<Table>; identify: Identify },
+): FastifyInstance {
+  const app = Fastify({
+    bodyLimit: LIMITS.bodyBytes,
+    requestTimeout: REQUEST_MS,
+    forceCloseConnections: true,
+    frameworkErrors: refuse,
+  });
+  const actors = new WeakMap<FastifyRequest, Actor>();
+  /** A frozen reply is one that its handler gives again while nothing changes, so its text is kept too. */
+  let kept = new WeakMap<object, Buffer>();
+  settings.onChange(() => {
+    kept = new WeakMap();
+  });
+
+  function refuse(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
+    const refusal = refusalFor(error, `${request.method} ${request.routeOptions.url}` === UPLOAD);
+    if (refusal !== error && refusal.status >= 500) log.error({ err: error, route: request.routeOptions.url }, 'a request failed');
+    const body: ErrorReply = { error: { code: refusal.code, message: redactor.redact(refusal.message.slice(0, LIMITS.previewChars)) } };
+    reply.code(refusal.status).headers(JSON_HEADERS).send(JSON.stringify(body));
+  }
+
+  function bytesOf(result: object, route: Route): Buffer {
+    const bytes = kept.get(result) ?? Buffer.from(JSON.stringify(route.unredacted ? result : redactor.redactValue(result)));
+    if (Object.isFrozen(result)) kept.set(result, bytes);
+    return bytes;
+  }
+
+  // Scripts often send the JSON header on a request that has no body.
+  const parseJson = app.getDefaultJsonParser('error', 'error');
+  app.addContentTypeParser('application/json', { parseAs: 'string' }, (request, body, done) =>
+    body.length === 0 ? done(null, undefined) : parseJson(request, String(body), done),
+  );
+  app.addContentTypeParser('application/octet-stream', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
+  app.setErrorHandler(refuse);
+  app.setNotFoundHandler((request) => {
+    if (request.url.startsWith('/api')) identify(request, '');
+    throw new Refusal('not_found', 'There is no such route.');
+  });
+
+  for (const [key, route] of Object.entries(table)) {
+    const [method = '', url = ''] = key.split(' ');
+    const handle: (call: never) => unknown = handlers[key];
+    app.route({
+      method,
+      url,
+      bodyLimit: key === UPLOAD ? LIMITS.uploadBytes : LIMITS.bodyBytes,
+      onRequest(request, _, done) {
+        actors.set(request, identify(request, key, route));
+        done();
+      },
+      async handler(request, reply) {
+        const query = parseInput(route.query, request.query);
+        const body = parseInput(route.body, request.body ?? {});
+        const result = await Reflect.apply(handle, undefined, [{ actor: actors.get(request), params: request.params, query, body }]);
+        reply.headers(JSON_HEADERS);
+        return bytesOf(result, route);
+      },
+    });
+  }
+  return app;
+}

@@ -1,0 +1,147 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { WebSocket } from '@fastify/websocket';
+import type { Credentials } from '../access/access.ts';
+import { Refusal } from '../contract/errors.ts';
+import { LIMITS } from '../contract/limits.ts';
+import { AppFrame, type LiveFrame } from '../contract/live.ts';
+import type { Actor } from '../contract/rights.ts';
+import type { CoreEvent } from '../store/bus.ts';
+import type { Core } from './core.ts';
+import { refusalFor } from './errors.ts';
+import { frameFor, helloFor } from './frames.ts';
+
+/** The WebSockets of open apps. A socket receives nothing until it has signed in, and only while that holds. */
+export type Live = { accept(socket: WebSocket, headers: IncomingHttpHeaders): void };
+
+type Viewer = { actor: Actor; credentials: Credentials; lapse: NodeJS.Timeout; heardAt: number };
+
+const SIGN_IN_MS = 10_000;
+/** The app pings when it has heard nothing for 20 s. Someone whose phone has gone silent is no longer looking. */
+const SILENT_MS = 30_000;
+
+export function createLive(core: Core): Live {
+  const { bus, log, settings, rights, redactor, access, presence } = core;
+  const anonymous = new Set<WebSocket>();
+  const viewers = new Map<WebSocket, Viewer>();
+  const textOf = (frame: LiveFrame): string => JSON.stringify(redactor.redactValue(frame));
+  let problems = '';
+
+  function forget(socket: WebSocket): void {
+    clearTimeout(viewers.get(socket)?.lapse);
+    anonymous.delete(socket);
+    viewers.delete(socket);
+    presence.watch(socket, null);
+  }
+
+  function drop(socket: WebSocket): void {
+    forget(socket);
+    socket.terminate();
+  }
+
+  /** Runs something for one socket. A refusal closes it, and touches no other. */
+  function guard(socket: WebSocket, work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      const { status, code } = refusalFor(error);
+      if (code === 'failed') log.error({ err: error }, 'a socket failed');
+      forget(socket);
+      socket.close(4000 + status, code);
+    }
+  }
+
+  /** A reader that has fallen behind catches up when it connects again. */
+  function write(socket: WebSocket, text: string): void {
+    if (socket.bufferedAmount > LIMITS.socketBacklogBytes) drop(socket);
+    else socket.send(text);
+  }
+
+  function signIn(socket: WebSocket, credentials: Credentials, after?: number): void {
+    const { actor, expiresAt } = access.signIn(credentials);
+    const hello = textOf(helloFor(core, actor, after));
+    const own = [...viewers].filter(([, viewer]) => viewer.actor.id === actor.id);
+    // The oldest goes, since a phone's dead connections must not keep its owner out.
+    for (const [old] of own.slice(0, Math.max(0, own.length + 1 - LIMITS.socketsPerPerson))) {
+      forget(old);
+      old.close(4429, 'too_fast');
+    }
+    const lapse = setTimeout(() => guard(socket, expire), expiresAt - Date.now()).unref();
+    anonymous.delete(socket);
+    viewers.set(socket, { actor, credentials, lapse, heardAt: Date.now() });
+    write(socket, hello);
+  }
+
+  function receive(socket: WebSocket, headers: IncomingHttpHeaders, text: string): void {
+    const frame = parseFrame(text);
+    const viewer = viewers.get(socket);
+    if (!viewer) {
+      if (frame?.type !== 'auth') throw new Refusal('unauthorized', 'The first frame must be auth.');
+      if (anonymous.has(socket)) signIn(socket, { initData: frame.initData, device: frame.device, headers }, frame.after);
+    } else if (frame?.type === 'ping') write(socket, textOf({ type: 'pong' }));
+    else if (frame?.type === 'watch') presence.watch(socket, frame.sessionId ? { personId: viewer.actor.id, sessionId: frame.sessionId } : null);
+  }
+
+  /** People, devices or settings have changed: each socket signs in again, and is told what it may see now. */
+  function greetAll(): void {
+    problems = core.problems().join();
+    for (const [socket, viewer] of viewers) {
+      guard(socket, () => {
+        viewer.actor = access.recheck(viewer.credentials).actor;
+        write(socket, textOf(helloFor(core, viewer.actor)));
+      });
+    }
+  }
+
+  function relay(event: CoreEvent): void {
+    const told = viewers.size > 0 && frameFor(core, event);
+    if (!told) return;
+    if (event.type === 'changed' && event.topic !== 'changes' && (event.topic === 'people' || core.problems().join() !== problems)) greetAll();
+    const { sessionId, frame } = told;
+    const folder = sessionId ? core.sessions.folderOf(sessionId) : undefined;
+    let shared: string | undefined;
+    for (const [socket, { actor }] of viewers) {
+      if (!rights.can(actor, 'view', folder)) continue;
+      if (typeof frame !== 'function') shared ??= textOf(frame);
+      guard(socket, () => write(socket, shared ?? textOf(typeof frame === 'function' ? frame(actor) : frame)));
+    }
+  }
+
+  function checkPulses(): void {
+    for (const [socket, viewer] of viewers) {
+      if (Date.now() - viewer.heardAt > 2 * SILENT_MS) drop(socket);
+      // A replaced bot token or a revoked link ends the sign-in with no event.
+      else guard(socket, () => access.recheck(viewer.credentials) && socket.ping());
+    }
+  }
+
+  bus.subscribe(relay);
+  settings.onChange(greetAll);
+  setInterval(checkPulses, SILENT_MS / 2).unref();
+
+  return {
+    accept(socket, headers) {
+      const [oldest] = anonymous;
+      if (oldest && anonymous.size >= LIMITS.anonymousSockets) drop(oldest);
+      anonymous.add(socket);
+      const deadline = setTimeout(() => viewers.has(socket) || drop(socket), SIGN_IN_MS).unref();
+      socket.on('message', (data) => guard(socket, () => receive(socket, headers, String(data))));
+      socket.on('pong', () => Object.assign(viewers.get(socket) ?? {}, { heardAt: Date.now() }));
+      socket.on('close', () => {
+        clearTimeout(deadline);
+        forget(socket);
+      });
+    },
+  };
+}
+
+function expire(): never {
+  throw new Refusal('expired', 'The launch data has expired.');
+}
+
+function parseFrame(text: string): AppFrame | undefined {
+  try {
+    return AppFrame.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
