@@ -12,7 +12,9 @@ function subjectLines(subject: Subject): string[] {
     case 'edit':
       return [subject.path, ...subject.diff.hunks.flatMap(({ lines }) => lines)];
     case 'question':
-      return subject.questions.map(({ question, options }) => `${question} (${options.map(({ label }) => label).join(' / ')})`);
+      return subject.questions.map(
+        ({ question, options }) => `${question} (${options.map(({ label }) => label).join(' / ')})`,
+      );
     case 'plan':
       return subject.plan.split('\n');
     case 'trust':
@@ -32,22 +34,32 @@ async function pick(id: string | undefined): Promise<Card> {
   const { approvals } = await callDaemon('GET /api/approvals');
   const [card, ...others] = approvals.filter((approval) => approval.id.startsWith(id ?? ''));
   if (card && others.length === 0) return card;
-  if (card) throw new UsageError(['Several requests wait. Name one by its id:', ...[card, ...others].flatMap(describe)].join('\n'));
+  if (card)
+    throw new UsageError(
+      ['Several requests wait. Name one by its id:', ...[card, ...others].flatMap(describe)].join('\n'),
+    );
   if (id) return callDaemon('GET /api/approvals/:id', { params: { id } });
   throw new Refusal('not_found', 'No request is waiting.');
 }
 
 /** Shows a request and answers it. In a terminal, an allow with no id is confirmed first: the person has not seen it yet. */
-export async function answerOne(id: string | undefined, { picks = [], ...answer }: Answer & { picks?: string[] }): Promise<void> {
+export async function answerOne(
+  id: string | undefined,
+  { picks = [], ...answer }: Answer & { picks?: string[] },
+): Promise<void> {
   const card = await pick(id);
   const allows = answer.decision === 'allow';
   const questions = allows && card.subject.kind === 'question' ? card.subject.questions : [];
   say(...describe(card));
   if (picks.length < questions.length) throw new UsageError('Give --answer once for each question.');
-  const body = { ...answer, answers: Object.fromEntries(questions.map(({ question }, at) => [question, picks[at] ?? ''])) };
+  const body = {
+    ...answer,
+    answers: Object.fromEntries(questions.map(({ question }, at) => [question, picks[at] ?? ''])),
+  };
   if (allows && !card.outcome && process.stdin.isTTY && process.stdout.isTTY) {
     const { confirm, text } = await import('@clack/prompts');
-    if (!id && (await confirm({ message: 'Allow it?', initialValue: false })) !== true) throw new Refusal('failed', 'It still waits.');
+    if (!id && (await confirm({ message: 'Allow it?', initialValue: false })) !== true)
+      throw new Refusal('failed', 'It still waits.');
     const code = card.needsCode && !body.code ? await text({ message: 'One-time code' }) : body.code;
     body.code = typeof code === 'string' ? code : undefined;
   }

@@ -27,7 +27,8 @@ export async function startInBackground(): Promise<Status> {
     const hasEnded = child.exitCode !== null || child.signalCode !== null;
     const status = await ifRunning(callDaemon('GET /control/status'));
     if (status) return status;
-    if (hasEnded) throw new Refusal('failed', fs.readFileSync(complaints, 'utf8').trim() || 'aipager ended as it started.');
+    if (hasEnded)
+      throw new Refusal('failed', fs.readFileSync(complaints, 'utf8').trim() || 'aipager ended as it started.');
   }
   throw new Refusal('failed', 'aipager does not come up. See `aipager logs`.');
 }

@@ -1,7 +1,12 @@
 import * as z from 'zod';
 import { ToolInput } from '../server/contract/decision.ts';
 
-const common = { cwd: z.string(), permission_mode: z.string().optional(), prompt_id: z.string().optional(), agent_id: z.string().optional() };
+const common = {
+  cwd: z.string(),
+  permission_mode: z.string().optional(),
+  prompt_id: z.string().optional(),
+  agent_id: z.string().optional(),
+};
 const call = { agent_type: z.string().optional(), tool_name: z.string(), tool_input: ToolInput };
 const event = <Name extends string, Shape extends z.ZodRawShape>(name: Name, shape: Shape) =>
   z.object({ hook_event_name: z.literal(name), ...common, ...shape });
@@ -25,8 +30,8 @@ export const Payload = z.discriminatedUnion('hook_event_name', [
   event('PostToolBatch', {
     tool_calls: z.array(z.object({ tool_use_id: z.string(), tool_response: z.unknown().optional() })),
   }),
-  event('SubagentStart', { agent_id: z.string() }),
-  event('SubagentStop', { agent_id: z.string() }),
+  event('SubagentStart', {}),
+  event('SubagentStop', {}),
   event('Stop', { last_assistant_message: z.string().optional() }),
   event('StopFailure', { error: z.string().optional(), last_assistant_message: z.string().optional() }),
 ]);

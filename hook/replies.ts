@@ -3,9 +3,18 @@ export type HookReply = { hookSpecificOutput?: Record<string, unknown> };
 /** Leaves the matter to Claude Code. Never a reply to PreToolUse, where it would skip the gate. */
 export const NO_OPINION: HookReply = {};
 
-export function gateReply(verdict: 'allow' | 'ask' | 'deny', reason: string, updatedInput?: Record<string, unknown>): HookReply {
+export function gateReply(
+  verdict: 'allow' | 'ask' | 'deny',
+  reason: string,
+  updatedInput?: Record<string, unknown>,
+): HookReply {
   return {
-    hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: verdict, permissionDecisionReason: reason, updatedInput },
+    hookSpecificOutput: {
+      hookEventName: 'PreToolUse',
+      permissionDecision: verdict,
+      permissionDecisionReason: reason,
+      updatedInput,
+    },
   };
 }
 

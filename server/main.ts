@@ -23,6 +23,7 @@ import { lockHome } from './store/lock.ts';
 import { openLog } from './store/log.ts';
 import { startTunnel } from './tunnel/tunnel.ts';
 import { createUpdates } from './updates/updates.ts';
+import { createRulebook } from './walls/rulebook.ts';
 import { createWalls } from './walls/walls.ts';
 
 /** Sessions run on when the daemon stops. */
@@ -36,7 +37,15 @@ function openNeeds(): Needs & { unlock(): void } {
   const redactor = createRedactor({ paths, settings });
   const log = openLog(paths.logFile, redactor.redactValue);
   const bus = createBus((error) => log.error({ err: error }, 'a listener failed'));
-  const base = { paths, settings, log, bus, redactor, db: openDatabase(paths.databaseFile), rights: createRights(settings, paths.home) };
+  const base = {
+    paths,
+    settings,
+    log,
+    bus,
+    redactor,
+    db: openDatabase(paths.databaseFile),
+    rights: createRights(settings, paths.home),
+  };
   const walled = { ...base, walls: createWalls(base) };
   const guarded = { ...walled, guards: createGuards(walled) };
   return { ...guarded, changes: createChanges(guarded), unlock };
@@ -56,11 +65,18 @@ export async function startDaemon(): Promise<Daemon> {
   let port: Port | undefined;
   const asked = new AbortController();
   const problems = (): string[] =>
-    [settings.problem(), port?.problem(), guards.audit.problem(), ...walls.problems(workspaces())].flatMap((problem) => problem ?? []);
+    [settings.problem(), port?.problem(), guards.audit.problem(), ...walls.problems(workspaces())].flatMap(
+      (problem) => problem ?? [],
+    );
   // The tunnel and the bot start only once the port is held.
   const core: Core = {
     ...inner,
     access: createAccess(needs),
+    rulebook: createRulebook({
+      ...inner,
+      frequent: inner.approvals.frequent,
+      workspaces: () => sessions.all().map(({ cwd }) => cwd),
+    }),
     updates: createUpdates(needs),
     tunnel: { url: () => tunnel.url(), state: () => tunnel.state(), health: () => tunnel.health() },
     bot: { health: () => bot.health() },
@@ -91,7 +107,8 @@ export async function startDaemon(): Promise<Daemon> {
     if (now.miniapp.port !== before.miniapp.port) void reload();
   });
   // A failure in one corner, such as a full disk under a timer, must not take every session's gate away.
-  for (const event of ['uncaughtException', 'unhandledRejection']) process.on(event, (error) => log.error({ err: error }, event));
+  for (const event of ['uncaughtException', 'unhandledRejection'])
+    process.on(event, (error) => log.error({ err: error }, event));
   log.info({ version, port: core.port() }, 'started');
 
   async function shutDown(): Promise<void> {

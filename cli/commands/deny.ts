@@ -7,5 +7,7 @@ export function define(program: Command): void {
     .description('deny a request; with no id, the only one that waits')
     .argument('[id]', 'its id, or the start of it')
     .option('-m, --message <text>', 'a note to Claude')
-    .action((id: string | undefined, { message }: { message?: string }) => answerOne(id, { decision: 'deny', message }));
+    .action((id: string | undefined, { message }: { message?: string }) =>
+      answerOne(id, { decision: 'deny', message }),
+    );
 }

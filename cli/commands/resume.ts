@@ -25,15 +25,23 @@ async function resume(which: string | undefined, options: { json?: boolean }): P
   const { conversations } = await callDaemon('GET /api/conversations', { query: { search: which } });
   if (options.json) return show(options, { conversations }, () => []);
   if (conversations.length === 0) {
-    throw new Refusal('not_found', `Nothing to resume${which ? ` matches "${which}"` : ''}. Start with \`aipager session NAME\`.`);
+    throw new Refusal(
+      'not_found',
+      `Nothing to resume${which ? ` matches "${which}"` : ''}. Start with \`aipager session NAME\`.`,
+    );
   }
-  const chosen = conversations.find(({ id }) => which && id.startsWith(which) && which.length >= 8) ?? (await choose(conversations));
+  const chosen =
+    conversations.find(({ id }) => which && id.startsWith(which) && which.length >= 8) ?? (await choose(conversations));
   if (chosen) await sitDown({ name: freeName(chosen, sessions), resume: chosen.id });
 }
 
 async function choose(conversations: Conversation[]): Promise<Conversation | undefined> {
   if (!process.stdin.isTTY) {
-    say(...table(conversations.map(({ id, cwd, title }) => [id, cwd, title])), '', 'Continue one with `aipager resume ID`.');
+    say(
+      ...table(conversations.map(({ id, cwd, title }) => [id, cwd, title])),
+      '',
+      'Continue one with `aipager resume ID`.',
+    );
     return undefined;
   }
   const { select } = await import('@clack/prompts');

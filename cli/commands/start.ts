@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import type { Command } from 'commander';
 import { findPaths } from '../../server/config/paths.ts';
 import { messageOf } from '../../server/contract/errors.ts';
@@ -20,10 +21,15 @@ async function startAndReturn(): Promise<void> {
 async function run(): Promise<void> {
   const daemon = await (await import('../../server/main.ts')).startDaemon();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, daemon.stop);
-  // The link signs its holder in, so it must not reach a service's journal.
-  if (process.env.JOURNAL_STREAM === undefined || process.stdout.isTTY) await greet('Ctrl+C stops it; sessions run on.').catch(() => null);
+  if (!writesToJournal()) await greet('Ctrl+C stops it; sessions run on.').catch(() => null);
   await daemon.stopped;
   process.exit(0);
+}
+
+/** The link signs its holder in, so it must stay out of systemd's journal, which names its stream in this variable. */
+function writesToJournal(): boolean {
+  const { dev, ino } = fs.fstatSync(process.stdout.fd);
+  return process.env.JOURNAL_STREAM === `${dev}:${ino}`;
 }
 
 async function greet(howToStop: string): Promise<void> {
@@ -36,7 +42,14 @@ async function greet(howToStop: string): Promise<void> {
   ]);
   const paths = findPaths();
   const token = readToken(paths);
-  say(`aipager is running. ${howToStop}`, '', 'Open the app with this link, which signs you in as the owner for a day:', local);
+  say(
+    `aipager is running. ${howToStop}`,
+    '',
+    'Open the app with this link, which signs you in as the owner for a day:',
+    local,
+  );
   if (!token) say('', 'To use it from your phone, run `aipager setup`.');
-  await checkClaude(openSettings(paths).get(), sessionEnv(process.env, token)).catch((error: unknown) => say('', messageOf(error)));
+  await checkClaude(openSettings(paths).get(), sessionEnv(process.env, token)).catch((error: unknown) =>
+    say('', messageOf(error)),
+  );
 }

@@ -24,7 +24,9 @@ function lines({ version, pid, port, bot, tunnel, estop, problems, sessions, pen
       ['Address', tunnel.detail],
       ...(estop ? [['E-stop', 'Engaged. Lift it with `aipager estop resume`.']] : []),
       ...problems.map((problem) => ['Problem', problem]),
-      ...(pending > 0 ? [['Requests', `${pending} waiting. Answer with \`aipager approve\` or \`aipager deny\`.`]] : []),
+      ...(pending > 0
+        ? [['Requests', `${pending} waiting. Answer with \`aipager approve\` or \`aipager deny\`.`]]
+        : []),
     ]),
     '',
     ...sessionTable(sessions),

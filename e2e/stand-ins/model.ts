@@ -45,11 +45,14 @@ export async function startModel() {
       const words = blocksOf(messages[at]).filter(
         (block) => block.type === 'text' && !/^\s*<system-reminder>(?![\s\S]*<task-notification>)/.test(block.text),
       );
-      const prompts = [...scripts.keys()].sort((a, b) => b.length - a.length);
-      for (const { text } of words.toReversed()) {
-        const prompt = prompts.find((known) => text.includes(known));
-        if (prompt !== undefined) return { prompt, after: messages.slice(at + 1) };
-      }
+      const { text = '' } = words.at(-1) ?? {};
+      // A task's notification quotes the call that launched it, and a request to compact replays no script.
+      const isNotification = text.includes('<task-notification>');
+      const prompt = [...scripts.keys()]
+        .sort((a, b) => b.length - a.length)
+        .find((known) => text.includes(known) && known.includes('task-notification') === isNotification);
+      if (/summary of the conversation|summarize the conversation/i.test(text) && text.length > 1500) return null;
+      if (prompt !== undefined) return { prompt, after: messages.slice(at + 1) };
       if (words.length > 0 && !blocksOf(messages[at]).some((block) => block.type === 'tool_result')) return null;
     }
     return null;

@@ -10,7 +10,12 @@ import type { Request } from './store.ts';
 const CONFIRM_MS = 20_000;
 
 /** Answers a request, once. Resolves when its host has passed the answer on, and refuses if another came first. */
-export async function answerRequest(parts: Gatekeeping, actor: Actor, request: Request, answer: Answer): Promise<Approval> {
+export async function answerRequest(
+  parts: Gatekeeping,
+  actor: Actor,
+  request: Request,
+  answer: Answer,
+): Promise<Approval> {
   const { rights, guards, hosts, requests } = parts;
   const { id, sessionId, tool, outcome: before } = request.approval;
   const allows = answer.decision === 'allow';
@@ -28,7 +33,8 @@ export async function answerRequest(parts: Gatekeeping, actor: Actor, request: R
   const outcome: Outcome = { result: allows ? 'allowed' : 'denied', by: actor, note };
   const detail = { id, tool, note, always: allows ? answer.always : undefined };
   const problem = guards.audit.record({ actor, action: `request.${outcome.result}`, sessionId, detail });
-  if (problem && allows) throw new Refusal('unavailable', `Nothing can be allowed while the audit log is broken. ${problem}`);
+  if (problem && allows)
+    throw new Refusal('unavailable', `Nothing can be allowed while the audit log is broken. ${problem}`);
   const confirmed = requests.closed(id, AbortSignal.timeout(CONFIRM_MS)).catch(() => null);
   hosts.atomically(() => {
     if (allows && answer.always) remember(parts, actor, request, answer.always);
@@ -39,7 +45,8 @@ export async function answerRequest(parts: Gatekeeping, actor: Actor, request: R
 
   await confirmed;
   const approval = requests.shown(requests.find(id) ?? request);
-  if (!approval.outcome) throw new Refusal('unavailable', 'Your answer is stored, but the session has not taken it yet.');
+  if (!approval.outcome)
+    throw new Refusal('unavailable', 'Your answer is stored, but the session has not taken it yet.');
   if (approval.outcome.by?.via !== actor.via) throw answeredAlready(approval.outcome);
   return approval;
 }
@@ -55,10 +62,12 @@ function checkAllow(parts: Gatekeeping, actor: Actor, request: Request, answer: 
   const { id, sessionId, subject } = request.approval;
   const answers = subject.kind === 'question' ? answersTo(parts, request, answer) : undefined;
   if (answer.always) {
-    if (!request.approval.always) throw new Refusal('bad_input', 'No rule can allow this call for good. Allow it once.');
+    if (!request.approval.always)
+      throw new Refusal('bad_input', 'No rule can allow this call for good. Allow it once.');
     walls.checkAlways(answer.always.rules);
     if (answer.always.scope === 'project') rights.require(actor, 'rules', request.workspace);
-    if (!rights.roleOf(actor).approveOwn) throw new Refusal('forbidden', 'A rule would also allow your own calls. Allow it once.');
+    if (!rights.roleOf(actor).approveOwn)
+      throw new Refusal('forbidden', 'A rule would also allow your own calls. Allow it once.');
   }
   if (request.stage === 'trust' || request.stage === 'test') return answers;
   const matter = requests.cases.get(id);
@@ -74,7 +83,11 @@ function checkAllow(parts: Gatekeeping, actor: Actor, request: Request, answer: 
 }
 
 /** Keyed as Claude asked, though the person may have been shown a question with a secret taken out. */
-function answersTo({ redactor }: Gatekeeping, { approval: { subject } }: Request, { answers = {} }: Answer): Record<string, string> {
+function answersTo(
+  { redactor }: Gatekeeping,
+  { approval: { subject } }: Request,
+  { answers = {} }: Answer,
+): Record<string, string> {
   const given = new Map(Object.entries(answers));
   const pairs = (subject.kind === 'question' ? subject.questions : []).map(({ question }) => {
     const answer = (given.get(question) ?? given.get(redactor.redact(question)))?.trim();
@@ -100,7 +113,12 @@ function joinTurn({ authors, requests }: Gatekeeping, actor: Actor, { approval: 
   authors.join(sessionId, EVERYONE, { authors: [actor], atDesk: false });
 }
 
-function remember({ walls, records }: Gatekeeping, actor: Actor, request: Request, { rules, scope }: NonNullable<Answer['always']>): void {
+function remember(
+  { walls, records }: Gatekeeping,
+  actor: Actor,
+  request: Request,
+  { rules, scope }: NonNullable<Answer['always']>,
+): void {
   const { id, allow } = records.get(request.approval.sessionId);
   if (scope === 'project') walls.addProjectRules(actor, request.workspace, rules);
   else records.update(id, { allow: [...new Set([...allow, ...rules])] });

@@ -24,7 +24,7 @@ export type Approvals = {
   open(): Approval[];
   peek(id: string): Approval | undefined;
   /** The rules that people keep approving by hand. */
-  frequent(): Frequent[];
+  frequent(workspace: string): Frequent[];
 };
 
 /** Create it after the sessions, whose record of each event it relies on. */
@@ -67,13 +67,15 @@ export function createApprovals(base: Parts): Approvals {
       const waiting = requests.open().find(({ stage }) => stage === 'test');
       const subject = { kind: 'tool', summary: 'Nothing runs, whatever you answer.' } as const;
       const plain = { id: newWaitId(), sessionId: '', tool: 'Test', input: {}, subject, authors: [] };
-      return requests.shown(waiting ?? requests.askPlainly('test', plain, 'This tries the way to your phone and back.'));
+      return requests.shown(
+        waiting ?? requests.askPlainly('test', plain, 'This tries the way to your phone and back.'),
+      );
     },
     open: () => requests.open().map(requests.shown),
     peek(id) {
       const request = requests.find(id);
       return request && requests.shown(request);
     },
-    frequent: () => requests.frequent(SUGGEST_AFTER),
+    frequent: (workspace) => requests.frequent(workspace, SUGGEST_AFTER),
   };
 }

@@ -18,7 +18,9 @@ export function followDialogs(parts: Gatekeeping): void {
   /** The event has no id for its call. Of identical calls it takes the first that has no request, and any would do. */
   function callOf({ sessionId, call, by }: Case): { call?: Call; unchanged: boolean } {
     const taken = requests.open(sessionId).map(({ callId }) => callId);
-    const candidates = calls.open(sessionId).filter((open) => open.tool === call.tool && open.by === by && !taken.includes(open.id));
+    const candidates = calls
+      .open(sessionId)
+      .filter((open) => open.tool === call.tool && open.by === by && !taken.includes(open.id));
     const digest = digestOf(call.input);
     const identical = candidates.filter((open) => open.digest === digest);
     const same = identical.find(({ id }) => calls.shown(sessionId, id)?.state === 'asked') ?? identical[0];
@@ -38,21 +40,37 @@ export function followDialogs(parts: Gatekeeping): void {
     const matter = caseOf(id, payload);
     const { call, unchanged } = callOf(matter);
     const decision = decisionOn(matter, unchanged ? call : undefined);
-    const reply = (body: Parameters<typeof dialogReply>[0]): void => hosts.send(id, { type: 'reply', wait, body: dialogReply(body) });
+    const reply = (body: Parameters<typeof dialogReply>[0]): void =>
+      hosts.send(id, { type: 'reply', wait, body: dialogReply(body) });
     if (decision.verdict === 'deny') {
       if (call) calls.show(id, call.id, { state: 'denied', decision });
-      return reply({ behavior: 'deny', message: denialText(decision) });
+      reply({ behavior: 'deny', message: denialText(decision) });
+      return;
     }
     // Claude Code asks about every escape from the sandbox, also one that an owner has remembered.
     const isRemembered = decision.verdict === 'allow' && matter.call.input.dangerouslyDisableSandbox === true;
-    if (unchanged && (call?.granted || isRemembered)) return reply({ behavior: 'allow' });
-    const asking: Decision = decision.verdict === 'ask' ? decision : { ...decision, verdict: 'ask', layer: 'claude_code', reason: OWN_QUESTION };
+    if (unchanged && (call?.granted || isRemembered)) {
+      reply({ behavior: 'allow' });
+      return;
+    }
+    const asking: Decision =
+      decision.verdict === 'ask'
+        ? decision
+        : { ...decision, verdict: 'ask', layer: 'claude_code', reason: OWN_QUESTION };
     if (call) calls.show(id, call.id, { state: 'asked', decision: asking });
-    requests.ask({ id: wait, stage: 'dialog', matter, decision: asking, callId: call?.id ?? null, agent: payload.agent_type });
+    requests.ask({
+      id: wait,
+      stage: 'dialog',
+      matter,
+      decision: asking,
+      callId: call?.id ?? null,
+      agent: payload.agent_type,
+    });
   }
 
   hosts.listen((id, heard) => {
-    const payload = heard.type === 'hook' && heard.payload.hook_event_name === 'PermissionRequest' ? heard.payload : null;
+    const payload =
+      heard.type === 'hook' && heard.payload.hook_event_name === 'PermissionRequest' ? heard.payload : null;
     const wait = heard.type === 'trust' || heard.type === 'hook' ? heard.wait : undefined;
     if (!wait || (!payload && heard.type !== 'trust')) return;
     const known = requests.find(wait);
@@ -62,7 +80,13 @@ export function followDialogs(parts: Gatekeeping): void {
     } else if (payload) asked(id, wait, payload);
     else {
       const { cwd: folder } = records.get(id);
-      const plain = { id: wait, sessionId: id, tool: 'FolderTrust', input: { folder }, authors: authors.of(id, EVERYONE).authors };
+      const plain = {
+        id: wait,
+        sessionId: id,
+        tool: 'FolderTrust',
+        input: { folder },
+        authors: authors.of(id, EVERYONE).authors,
+      };
       requests.askPlainly('trust', { ...plain, subject: { kind: 'trust', folder } }, TRUST);
     }
   });

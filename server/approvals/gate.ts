@@ -33,7 +33,16 @@ export function keepGate(parts: Gatekeeping): void {
     calls.save(id, { id: toolUseId, tool: call.tool, digest: digestOf(call.input), by, wait }, state !== 'denied');
     const input = previewInput(call.input, redactor.redact);
     const { parent } = authors.of(id, by);
-    timeline.put(id, callKey(toolUseId), { type: 'tool', toolUseId, tool: call.tool, summary, input, state, decision, parent });
+    timeline.put(id, callKey(toolUseId), {
+      type: 'tool',
+      toolUseId,
+      tool: call.tool,
+      summary,
+      input,
+      state,
+      decision,
+      parent,
+    });
     if (records.get(id).turn) records.update(id, { activity: `${call.tool} ${summary}`.trim(), updatedAt: Date.now() });
   }
 
@@ -44,8 +53,16 @@ export function keepGate(parts: Gatekeeping): void {
     if (!hosts.isWaiting(matter.sessionId, wait)) return;
     if (needsCode) {
       // It waits here and not in Claude Code's dialog, where a key would get around the code.
-      requests.ask({ id: wait, stage: 'gate', matter, decision, callId: payload.tool_use_id, agent: payload.agent_type });
-      return hosts.send(matter.sessionId, { type: 'hold', wait });
+      requests.ask({
+        id: wait,
+        stage: 'gate',
+        matter,
+        decision,
+        callId: payload.tool_use_id,
+        agent: payload.agent_type,
+      });
+      hosts.send(matter.sessionId, { type: 'hold', wait });
+      return;
     }
     const reason = decision.verdict === 'deny' ? denialText(decision) : decision.reason;
     hosts.send(matter.sessionId, { type: 'reply', wait, body: gateReply(decision.verdict, reason) });
@@ -68,7 +85,11 @@ export function keepGate(parts: Gatekeeping): void {
       if (hosts.isWaiting(matter.sessionId, wait) && !requests.find(wait)) hosts.atomically(() => decide(arrival));
     } catch (error) {
       log.error({ err: error }, 'could not judge a call');
-      hosts.send(matter.sessionId, { type: 'reply', wait, body: gateReply('deny', `aipager failed: ${messageOf(error)}`) });
+      hosts.send(matter.sessionId, {
+        type: 'reply',
+        wait,
+        body: gateReply('deny', `aipager failed: ${messageOf(error)}`),
+      });
     }
   }
 

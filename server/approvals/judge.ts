@@ -13,7 +13,10 @@ export type Case = {
 };
 
 /** What the policy says now. */
-export function judge({ walls, guards, records, authors }: Parts, { sessionId, call, by, cwd, planning }: Case): Decision {
+export function judge(
+  { walls, guards, records, authors }: Parts,
+  { sessionId, call, by, cwd, planning }: Case,
+): Decision {
   const authorship = authors.of(sessionId, by);
   return walls.judge(call, {
     seat: records.seat(records.get(sessionId)),

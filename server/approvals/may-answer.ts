@@ -12,9 +12,11 @@ function lacking(rights: Rights, person: Person, right: Capability, { workspace,
   }
 }
 
-export const cannotSee = (rights: Rights, person: Person, request: Request): string | null => lacking(rights, person, 'view', request);
+export const cannotSee = (rights: Rights, person: Person, request: Request): string | null =>
+  lacking(rights, person, 'view', request);
 
-export const cannotDeny = (rights: Rights, person: Person, request: Request): string | null => lacking(rights, person, 'approve', request);
+export const cannotDeny = (rights: Rights, person: Person, request: Request): string | null =>
+  lacking(rights, person, 'approve', request);
 
 /** Why this person may not allow the request, or null. */
 export function cannotAllow(rights: Rights, person: Person, request: Request): string | null {
@@ -27,5 +29,8 @@ export function cannotAllow(rights: Rights, person: Person, request: Request): s
   const missing = needed.map((right) => lacking(rights, person, right, request)).find(Boolean);
   const role = rights.roleOf(person);
   const isOwn = subject.kind !== 'question' && authors.some(({ id }) => id === person.id);
-  return missing ?? (isOwn && !role.approveOwn ? `The ${role.name} role needs someone else to allow the calls of its own turns.` : null);
+  return (
+    missing ??
+    (isOwn && !role.approveOwn ? `The ${role.name} role needs someone else to allow the calls of its own turns.` : null)
+  );
 }

@@ -35,7 +35,8 @@ export function followOutcomes({ hosts, calls, requests }: Gatekeeping): void {
     const request = requests.about(id, callId);
     const outcome = request?.approval.outcome;
     if (!request || calls.shown(id, callId)?.state !== 'denied') return;
-    if (!outcome || outcome.by?.via === 'desk') correct(request, request.given?.outcome.result === 'denied' && !outcome ? request.given.outcome : NO);
+    if (!outcome || outcome.by?.via === 'desk')
+      correct(request, request.given?.outcome.result === 'denied' && !outcome ? request.given.outcome : NO);
   }
 
   hosts.listen((id, heard) => {

@@ -14,7 +14,13 @@ export function release(parts: Gatekeeping, request: Request, outcome: Outcome, 
   const answered = { ...request, given: { outcome, answers } };
   hosts.atomically(() => {
     requests.save(answered);
-    if (!outcome.by) guards.audit.record({ actor: null, action: 'request.denied', sessionId, detail: { id, tool, note: outcome.note } });
+    if (!outcome.by)
+      guards.audit.record({
+        actor: null,
+        action: 'request.denied',
+        sessionId,
+        detail: { id, tool, note: outcome.note },
+      });
     if (request.stage === 'test') return requests.close(answered, outcome);
     const call = request.stage === 'gate' && request.callId && calls.find(sessionId, request.callId);
     if (call) calls.save(sessionId, { ...call, granted: outcome.result === 'allowed' });
@@ -35,7 +41,10 @@ export function denyIfForbidden(parts: Gatekeeping, request: Request): boolean {
 export function resume(parts: Gatekeeping, request: Request): void {
   const { id: wait, sessionId } = request.approval;
   if (request.given?.outcome.result !== 'denied' && denyIfForbidden(parts, request)) return;
-  parts.hosts.send(sessionId, request.given ? { type: 'reply', wait, body: replyTo(parts, request) } : { type: 'hold', wait });
+  parts.hosts.send(
+    sessionId,
+    request.given ? { type: 'reply', wait, body: replyTo(parts, request) } : { type: 'hold', wait },
+  );
 }
 
 function replyTo({ requests }: Gatekeeping, { approval, stage, given }: Request): Record<string, unknown> {
@@ -48,7 +57,9 @@ function replyTo({ requests }: Gatekeeping, { approval, stage, given }: Request)
   const { kind } = approval.subject;
   const input = requests.cases.get(approval.id)?.call.input;
   const updatedInput = kind === 'question' ? { ...input, answers: given.answers } : kind === 'plan' ? input : undefined;
-  return stage === 'gate' ? gateReply('allow', 'Allowed with a one-time code.', updatedInput) : dialogReply({ behavior: 'allow', updatedInput });
+  return stage === 'gate'
+    ? gateReply('allow', 'Allowed with a one-time code.', updatedInput)
+    : dialogReply({ behavior: 'allow', updatedInput });
 }
 
 function refusalText(isPlan: boolean, outcome?: Outcome): string {

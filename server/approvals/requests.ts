@@ -10,7 +10,14 @@ import { subjectOf } from './subject.ts';
 /** After so many approvals, the rule that would allow the call is suggested. */
 export const SUGGEST_AFTER = 3;
 
-type Asking = { id: string; stage: 'gate' | 'dialog'; matter: Case; decision: Decision; callId: string | null; agent?: string };
+type Asking = {
+  id: string;
+  stage: 'gate' | 'dialog';
+  matter: Case;
+  decision: Decision;
+  callId: string | null;
+  agent?: string;
+};
 type Plain = Pick<Approval, 'id' | 'sessionId' | 'tool' | 'input' | 'subject' | 'authors'>;
 
 /** Opens and closes requests, and tells everyone. */
@@ -66,8 +73,22 @@ export function createRequests(parts: Parts): Requests {
     },
     askPlainly(stage, plain, reason) {
       const record = records.find(plain.sessionId);
-      const decision: Decision = { verdict: 'ask', layer: stage, reason, risk: stage === 'test' ? 'low' : 'medium', rules: 'none' };
-      const approval = { ...plain, sessionName: record?.name ?? 'aipager', reason, decision, needsCode: false, createdAt: Date.now(), outcome: null };
+      const decision: Decision = {
+        verdict: 'ask',
+        layer: stage,
+        reason,
+        risk: stage === 'test' ? 'low' : 'medium',
+        rules: 'none',
+      };
+      const approval = {
+        ...plain,
+        sessionName: record?.name ?? 'aipager',
+        reason,
+        decision,
+        needsCode: false,
+        createdAt: Date.now(),
+        outcome: null,
+      };
       return open({ approval, stage, workspace: record?.cwd ?? paths.home, callId: null, given: null });
     },
     close(before, outcome) {
@@ -83,7 +104,12 @@ export function createRequests(parts: Parts): Requests {
       }
       // An answer from the app, the chat or the CLI was logged before it was released.
       if (outcome !== before.given?.outcome) {
-        guards.audit.record({ actor: outcome.by, action: `request.${outcome.result}`, sessionId, detail: { id, tool, note: outcome.note } });
+        guards.audit.record({
+          actor: outcome.by,
+          action: `request.${outcome.result}`,
+          sessionId,
+          detail: { id, tool, note: outcome.note },
+        });
       }
       bus.publish({ type: 'approval_closed', approval: shown(request), outcome });
       closings.emit(id);

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Answer, Approval, Outcome } from '../contract/approvals.ts';
 import type { Base } from '../store/base.ts';
-import { bodyRow, CountRow } from '../store/json.ts';
+import { bodyRow, CountRow, jsonColumn } from '../store/json.ts';
 
 /** What is stored of a request. Its id is the host's id for the hook that waits. */
 export const Request = z.object({
@@ -15,7 +15,7 @@ export const Request = z.object({
 });
 export type Request = z.infer<typeof Request>;
 
-export type Frequent = { workspace: string; rules: string[]; count: number };
+export type Frequent = { rules: string[]; count: number };
 
 export type RequestStore = {
   save(request: Request): void;
@@ -26,11 +26,11 @@ export type RequestStore = {
   about(sessionId: string, callId: string): Request | undefined;
   timesAllowed(workspace: string, rules: string[]): number;
   /** Rules that would have saved at least so many approvals, the most first. */
-  frequent(times: number): Frequent[];
+  frequent(workspace: string, times: number): Frequent[];
 };
 
 const Row = bodyRow(Request);
-const FrequentRow = z.object({ workspace: z.string(), rules: z.string(), count: z.number() });
+const FrequentRow = z.object({ rules: jsonColumn(z.array(z.string())), count: z.number() });
 
 export function createRequestStore({ db }: Pick<Base, 'db'>): RequestStore {
   return {
@@ -48,15 +48,29 @@ export function createRequestStore({ db }: Pick<Base, 'db'>): RequestStore {
     open: (sessionId) =>
       sessionId === undefined
         ? db.all(Row, 'SELECT body FROM approvals INDEXED BY approvals_open WHERE open ORDER BY rowid')
-        : db.all(Row, 'SELECT body FROM approvals INDEXED BY approvals_open WHERE open AND session_id = ? ORDER BY rowid', sessionId),
+        : db.all(
+            Row,
+            'SELECT body FROM approvals INDEXED BY approvals_open WHERE open AND session_id = ? ORDER BY rowid',
+            sessionId,
+          ),
     about: (sessionId, callId) =>
-      db.get(Row, 'SELECT body FROM approvals WHERE session_id = ? AND call_id = ? ORDER BY rowid DESC', sessionId, callId),
+      db.get(
+        Row,
+        'SELECT body FROM approvals WHERE session_id = ? AND call_id = ? ORDER BY rowid DESC',
+        sessionId,
+        callId,
+      ),
     timesAllowed: (workspace, rules) =>
-      db.get(CountRow, 'SELECT count(*) AS count FROM approvals WHERE workspace = ? AND allowed_rules = ?', workspace, JSON.stringify(rules)) ?? 0,
-    frequent(times) {
-      const sql = `SELECT workspace, allowed_rules AS rules, count(*) AS count FROM approvals WHERE allowed_rules IS NOT NULL
-        GROUP BY 1, 2 HAVING count >= ? ORDER BY count DESC LIMIT 100`;
-      return db.all(FrequentRow, sql, times).map((row) => ({ ...row, rules: z.array(z.string()).parse(JSON.parse(row.rules)) }));
+      db.get(
+        CountRow,
+        'SELECT count(*) AS count FROM approvals WHERE workspace = ? AND allowed_rules = ?',
+        workspace,
+        JSON.stringify(rules),
+      ) ?? 0,
+    frequent(workspace, times) {
+      const sql = `SELECT allowed_rules AS rules, count(*) AS count FROM approvals WHERE workspace = ? AND allowed_rules IS NOT NULL
+        GROUP BY 1 HAVING count >= ? ORDER BY count DESC LIMIT 100`;
+      return db.all(FrequentRow, sql, workspace, times);
     },
   };
 }

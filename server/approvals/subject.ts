@@ -13,7 +13,8 @@ export function subjectOf({ changes, walls, redactor }: Parts, { call, cwd }: Ca
   const { tool, input } = call;
   const questions = tool === 'AskUserQuestion' && Questions.safeParse(input.questions).data;
   if (questions) return { kind: 'question', questions };
-  if (tool === 'ExitPlanMode') return { kind: 'plan', plan: clip(textOr(input.plan) ?? '', redactor.redact, LIMITS.messageChars) };
+  if (tool === 'ExitPlanMode')
+    return { kind: 'plan', plan: clip(textOr(input.plan) ?? '', redactor.redact, LIMITS.messageChars) };
   // Another tool's `command` field is only one of its arguments, all of which its card lists.
   if (typeof input.command === 'string' && !tool.startsWith('mcp__')) {
     return { kind: 'command', command: input.command, description: textOr(input.description), cwd };

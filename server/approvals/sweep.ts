@@ -21,7 +21,8 @@ export function sweepRequests(parts: Gatekeeping): void {
     for (const request of requests.open()) {
       const age = (Date.now() - request.approval.createdAt) / 60_000;
       if (request.stage === 'test') {
-        if (age > TEST_MINUTES) requests.close(request, { result: 'withdrawn', by: null, note: 'The test has run out.' });
+        if (age > TEST_MINUTES)
+          requests.close(request, { result: 'withdrawn', by: null, note: 'The test has run out.' });
       } else if (minutes > 0 && age > minutes && request.stage !== 'trust' && !request.given) {
         release(parts, request, { result: 'denied', by: null, note: `Nobody answered within ${minutes} min.` });
       }
@@ -30,7 +31,8 @@ export function sweepRequests(parts: Gatekeeping): void {
   }
 
   function watchClock(): void {
-    timer ??= setTimeout(() => {
+    if (timer) return;
+    timer = setTimeout(() => {
       timer = undefined;
       safely(expire);
     }, TICK_MS).unref();

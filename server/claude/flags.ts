@@ -62,7 +62,8 @@ export function readFlags(args: string[]): Flags {
     const [typed = '', inline] = arg.split(/=(.*)/s);
     const name = SHORT[typed] ?? typed;
     const arity = PASSED[name] ?? OPENING[name];
-    if (!arity) throw refuse(`${typed} could get around the gate, so it is not passed on. ${INSTEAD[name] ?? 'Leave it out.'}`);
+    if (!arity)
+      throw refuse(`${typed} could get around the gate, so it is not passed on. ${INSTEAD[name] ?? 'Leave it out.'}`);
     const values = inline === undefined ? takeValues(rest, arity) : [inline];
     if (arity === 'none' && values.length > 0) throw refuse(`${typed} takes no value.`);
     if ((arity === 'one' || arity === 'many') && values.length === 0) throw refuse(`${typed} needs a value.`);

@@ -8,7 +8,8 @@ import { isRecord } from '../config/tidy.ts';
 const PINNED_ENV = { CLAUDE_CODE_SAFE_MODE: '0', CLAUDE_CODE_SIMPLE: '0', CLAUDE_CODE_DISABLE_TERMINAL_TITLE: '0' };
 
 /** aipager's own variables, and those that describe a terminal or a Claude Code that the session is not inside. */
-const DROPPED_ENV = /^(AIPAGER_(BOT_TOKEN|SESSION)|CLAUDECODE|CLAUDE_CODE_ENTRYPOINT|TMUX(_PANE)?|STY|ZELLIJ.*|COLUMNS|LINES)$/;
+const DROPPED_ENV =
+  /^(AIPAGER_(BOT_TOKEN|SESSION)|CLAUDECODE|CLAUDE_CODE_ENTRYPOINT|TMUX(_PANE)?|STY|ZELLIJ.*|COLUMNS|LINES)$/;
 
 const WithStatusLine = z.object({ statusLine: z.looseObject({ command: z.string() }) });
 
@@ -44,7 +45,11 @@ export function launchSettings(
 
 /** Only a status line is told the model, the cost and the context. Ours passes them on, and then runs the user's. */
 function statusLine(target: Target, cwd: string, env: NodeJS.ProcessEnv): Record<string, unknown> {
-  const files = [`${cwd}/.claude/settings.local.json`, `${cwd}/.claude/settings.json`, `${claudeHome(env)}/settings.json`];
+  const files = [
+    `${cwd}/.claude/settings.local.json`,
+    `${cwd}/.claude/settings.json`,
+    `${claudeHome(env)}/settings.json`,
+  ];
   const own = files.map(statusLineIn).find(Boolean);
   const post = `${postCommand(target, 'status')} >/dev/null 2>&1`;
   const feed = `printf '%s\\n' "$aipager_status" |`;

@@ -48,5 +48,9 @@ export type Notification = { summary: string; toolUseId?: string; taskId?: strin
 export function readNotification(prompt: string): Notification | null {
   if (!isNotification(prompt)) return null;
   const field = (tag: string): string | undefined => new RegExp(`<${tag}>([^<]*)</${tag}>`).exec(prompt)?.[1];
-  return { summary: field('summary') ?? 'A background task has ended.', toolUseId: field('tool-use-id'), taskId: field('task-id') };
+  return {
+    summary: field('summary') ?? 'A background task has ended.',
+    toolUseId: field('tool-use-id'),
+    taskId: field('task-id'),
+  };
 }

@@ -35,13 +35,17 @@ export function buildApi<Table extends Record<string, Route>>(
 
   function refuse(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
     const refusal = refusalFor(error, `${request.method} ${request.routeOptions.url}` === UPLOAD);
-    if (refusal !== error && refusal.status >= 500) log.error({ err: error, route: request.routeOptions.url }, 'a request failed');
-    const body: ErrorReply = { error: { code: refusal.code, message: redactor.redact(refusal.message.slice(0, LIMITS.previewChars)) } };
+    if (refusal !== error && refusal.status >= 500)
+      log.error({ err: error, route: request.routeOptions.url }, 'a request failed');
+    const body: ErrorReply = {
+      error: { code: refusal.code, message: redactor.redact(refusal.message.slice(0, LIMITS.previewChars)) },
+    };
     reply.code(refusal.status).headers(JSON_HEADERS).send(JSON.stringify(body));
   }
 
   function bytesOf(result: object, route: Route): Buffer {
-    const bytes = kept.get(result) ?? Buffer.from(JSON.stringify(route.unredacted ? result : redactor.redactValue(result)));
+    const bytes =
+      kept.get(result) ?? Buffer.from(JSON.stringify(route.unredacted ? result : redactor.redactValue(result)));
     if (Object.isFrozen(result)) kept.set(result, bytes);
     return bytes;
   }
@@ -60,7 +64,8 @@ export function buildApi<Table extends Record<string, Route>>(
 
   for (const [key, route] of Object.entries(table)) {
     const [method = '', url = ''] = key.split(' ');
-    const handle: (call: never) => unknown = handlers[key];
+    const handle = handlers[key];
+    if (!handle) throw new Error(`${key} has no handler.`);
     app.route({
       method,
       url,
@@ -72,7 +77,9 @@ export function buildApi<Table extends Record<string, Route>>(
       async handler(request, reply) {
         const query = parseInput(route.query, request.query);
         const body = parseInput(route.body, request.body ?? {});
-        const result = await Reflect.apply(handle, undefined, [{ actor: actors.get(request), params: request.params, query, body }]);
+        const result = await Reflect.apply(handle, undefined, [
+          { actor: actors.get(request), params: request.params, query, body },
+        ]);
         reply.headers(JSON_HEADERS);
         return bytesOf(result, route);
       },

@@ -7,6 +7,7 @@ import type { Presence } from '../sessions/presence.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { Tunnel } from '../tunnel/tunnel.ts';
 import type { Updates } from '../updates/updates.ts';
+import type { Rulebook } from '../walls/rulebook.ts';
 
 /** What the HTTP adapter is given. */
 export type Core = Needs & {
@@ -15,6 +16,7 @@ export type Core = Needs & {
   sessions: Sessions;
   approvals: Approvals;
   presence: Presence;
+  rulebook: Rulebook;
   updates: Updates;
   tunnel: Pick<Tunnel, 'url' | 'state' | 'health'>;
   bot: { health(): Health };

@@ -9,11 +9,14 @@ const HttpError = z.object({ statusCode: z.number().min(400).max(499), message: 
 /** Any error as the caller is told of it. The code `failed` means that it was not foreseen, and belongs in the log. */
 export function refusalFor(error: unknown, isUpload = false): Refusal {
   if (error instanceof Refusal) return error;
-  if (isStorageError(error)) return new Refusal('unavailable', 'aipager cannot write to its disk, so nothing was done. Free some space.');
+  if (isStorageError(error))
+    return new Refusal('unavailable', 'aipager cannot write to its disk, so nothing was done. Free some space.');
   const http = HttpError.safeParse(error).data;
   if (!http) return new Refusal('failed', 'Something went wrong in aipager. `aipager logs` has the cause.');
   if (http.statusCode === 413) {
-    return isUpload ? tooLargeUpload() : new Refusal('too_large', `A request may have ${LIMITS.bodyBytes / 1024 / 1024} MB.`);
+    return isUpload
+      ? tooLargeUpload()
+      : new Refusal('too_large', `A request may have ${LIMITS.bodyBytes / 1024 / 1024} MB.`);
   }
   return new Refusal('bad_input', http.statusCode === 415 ? 'Send the body as application/json.' : http.message);
 }

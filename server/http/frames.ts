@@ -19,16 +19,25 @@ export function helloFor(core: Core, actor: Actor, after?: number): LiveFrame {
 }
 
 /** What an event becomes on the sockets, and the session whose viewers may have it. Null: the app has no use for it. */
-export function frameFor({ approvals }: Core, event: CoreEvent): { sessionId?: string; frame: LiveFrame | ((actor: Actor) => LiveFrame) } | null {
+export function frameFor(
+  { approvals }: Core,
+  event: CoreEvent,
+): { sessionId?: string; frame: LiveFrame | ((actor: Actor) => LiveFrame) } | null {
   switch (event.type) {
     case 'session':
       return { sessionId: event.session.id, frame: event };
     case 'event':
       return { sessionId: event.event.sessionId, frame: event };
     case 'approval':
-      return { sessionId: event.approval.sessionId, frame: (actor) => ({ type: 'approval', approval: approvals.card(actor, event.approval.id) }) };
+      return {
+        sessionId: event.approval.sessionId,
+        frame: (actor) => ({ type: 'approval', approval: approvals.card(actor, event.approval.id) }),
+      };
     case 'approval_closed':
-      return { sessionId: event.approval.sessionId, frame: { type: 'approval_closed', id: event.approval.id, outcome: event.outcome } };
+      return {
+        sessionId: event.approval.sessionId,
+        frame: { type: 'approval_closed', id: event.approval.id, outcome: event.outcome },
+      };
     case 'estop':
       return { frame: event };
     case 'changed':

@@ -76,9 +76,11 @@ export function createLive(core: Core): Live {
     const viewer = viewers.get(socket);
     if (!viewer) {
       if (frame?.type !== 'auth') throw new Refusal('unauthorized', 'The first frame must be auth.');
-      if (anonymous.has(socket)) signIn(socket, { initData: frame.initData, device: frame.device, headers }, frame.after);
+      if (anonymous.has(socket))
+        signIn(socket, { initData: frame.initData, device: frame.device, headers }, frame.after);
     } else if (frame?.type === 'ping') write(socket, textOf({ type: 'pong' }));
-    else if (frame?.type === 'watch') presence.watch(socket, frame.sessionId ? { personId: viewer.actor.id, sessionId: frame.sessionId } : null);
+    else if (frame?.type === 'watch')
+      presence.watch(socket, frame.sessionId ? { personId: viewer.actor.id, sessionId: frame.sessionId } : null);
   }
 
   /** People, devices or settings have changed: each socket signs in again, and is told what it may see now. */
@@ -95,7 +97,12 @@ export function createLive(core: Core): Live {
   function relay(event: CoreEvent): void {
     const told = viewers.size > 0 && frameFor(core, event);
     if (!told) return;
-    if (event.type === 'changed' && event.topic !== 'changes' && (event.topic === 'people' || core.problems().join() !== problems)) greetAll();
+    if (
+      event.type === 'changed' &&
+      event.topic !== 'changes' &&
+      (event.topic === 'people' || core.problems().join() !== problems)
+    )
+      greetAll();
     const { sessionId, frame } = told;
     const folder = sessionId ? core.sessions.folderOf(sessionId) : undefined;
     let shared: string | undefined;

@@ -41,7 +41,10 @@ export async function servePort(core: Core, live: Live, port: number): Promise<F
     cacheControl: false,
     setHeaders(reply, file) {
       const isHashed = path.basename(path.dirname(file)) === 'assets';
-      reply.headers({ ...PAGE_HEADERS, 'cache-control': isHashed ? 'public, max-age=31536000, immutable' : 'no-cache' });
+      reply.headers({
+        ...PAGE_HEADERS,
+        'cache-control': isHashed ? 'public, max-age=31536000, immutable' : 'no-cache',
+      });
     },
   });
   app.get('/healthz', () => ({ ok: true }));

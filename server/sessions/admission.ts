@@ -41,7 +41,11 @@ export function requireAutonomy(
 }
 
 /** The session, for someone who may end, restart or change it. */
-export function managed({ rights, records }: Pick<Parts, 'rights' | 'records'>, actor: Actor, id: string): SessionRecord {
+export function managed(
+  { rights, records }: Pick<Parts, 'rights' | 'records'>,
+  actor: Actor,
+  id: string,
+): SessionRecord {
   rights.require(actor, 'view');
   const record = records.get(id);
   rights.require(actor, record.createdBy.id === actor.id ? 'start' : 'manage_sessions', record.cwd);

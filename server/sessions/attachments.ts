@@ -15,10 +15,15 @@ export const attachmentsOf = (paths: Paths, sessionId: string): string => path.j
 /** Each file has a folder of its own, so that it keeps its name and replaces nothing. */
 export function storeAttachment(paths: Paths, sessionId: string, given: string, content: Uint8Array): Attachment {
   if (content.length > LIMITS.uploadBytes) throw tooLargeUpload();
-  if (/[/\\]|^\.{0,2}$/.test(given.trim())) throw new Refusal('bad_input', 'Give the file a plain name, with no path in it.');
-  if (Buffer.byteLength(given) > NAME_BYTES) throw new Refusal('bad_input', `A file's name may have ${NAME_BYTES} bytes.`);
+  if (/[/\\]|^\.{0,2}$/.test(given.trim()))
+    throw new Refusal('bad_input', 'Give the file a plain name, with no path in it.');
+  if (Buffer.byteLength(given) > NAME_BYTES)
+    throw new Refusal('bad_input', `A file's name may have ${NAME_BYTES} bytes.`);
   // The path is typed into the terminal, and must arrive there as it is on disk.
-  const name = given.normalize('NFC').trim().replace(/[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}@`]/gu, '_');
+  const name = given
+    .normalize('NFC')
+    .trim()
+    .replace(/[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}@`]/gu, '_');
   const folder = attachmentsOf(paths, sessionId);
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   if (fs.readdirSync(folder).length >= LIMITS.attachmentsPerSession) {

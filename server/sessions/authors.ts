@@ -62,7 +62,8 @@ export function createAuthors({ db, rights, records }: Base & { rights: Rights; 
 
   return {
     find,
-    of: (sessionId, key) => find(sessionId, key) ?? { authors: find(sessionId, EVERYONE)?.authors ?? [], atDesk: false },
+    of: (sessionId, key) =>
+      find(sessionId, key) ?? { authors: find(sessionId, EVERYONE)?.authors ?? [], atDesk: false },
     join,
     joinAgents(sessionId, more) {
       const sql = "SELECT key FROM authorships WHERE session_id = ? AND key GLOB 'agent:*'";

@@ -45,7 +45,8 @@ export function createBoard(parts: Parts & { messages: Messages; queue: Queue; l
     const { id, name, cwd, activity, changes, usage, createdBy, createdAt, updatedAt, ended } = record;
     const { level, autoAllow } = records.seat(record);
     const queued = ended ? 0 : messages.waiting(id);
-    const neighbours = ended || !changes.checkout ? [] : records.live().filter((other) => other.changes.checkout === changes.checkout);
+    const neighbours =
+      ended || !changes.checkout ? [] : records.live().filter((other) => other.changes.checkout === changes.checkout);
     return {
       ...{ id, name, cwd, ...stateOf(record, queued), activity, queued, level, autoAllow },
       ...{ branch: changes.branch, added: changes.added, removed: changes.removed },
@@ -112,7 +113,9 @@ export function createBoard(parts: Parts & { messages: Messages; queue: Queue; l
   return {
     all() {
       refresh();
-      ordered ??= [...described.values()].sort((a, b) => Number(!b.ended) - Number(!a.ended) || b.updatedAt - a.updatedAt);
+      ordered ??= [...described.values()].sort(
+        (a, b) => Number(!b.ended) - Number(!a.ended) || b.updatedAt - a.updatedAt,
+      );
       return ordered;
     },
     find(id) {

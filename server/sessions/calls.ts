@@ -51,17 +51,23 @@ export function createCalls({ db, timeline }: Base & { timeline: Timeline }): Ca
   const shown: Calls['shown'] = (sessionId, id) => timeline.find(sessionId, callKey(id), 'tool');
   return {
     save(sessionId, call, open = true) {
-      const sql = 'INSERT INTO calls VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET open = excluded.open, body = excluded.body';
+      const sql =
+        'INSERT INTO calls VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET open = excluded.open, body = excluded.body';
       db.run(sql, sessionId, call.id, Number(open), Date.now(), JSON.stringify(call));
     },
     find: (sessionId, id) => db.get(Row, 'SELECT body FROM calls WHERE session_id = ? AND id = ?', sessionId, id),
     open: (sessionId) =>
-      db.all(Row, 'SELECT body FROM calls INDEXED BY calls_open WHERE session_id = ? AND open ORDER BY rowid', sessionId),
+      db.all(
+        Row,
+        'SELECT body FROM calls INDEXED BY calls_open WHERE session_id = ? AND open ORDER BY rowid',
+        sessionId,
+      ),
     shown,
     show(sessionId, id, change) {
       const before = shown(sessionId, id);
       if (before) timeline.put(sessionId, callKey(id), { ...before, ...change });
-      if (change.state && !isOpen(change.state)) db.run('UPDATE calls SET open = 0 WHERE session_id = ? AND id = ?', sessionId, id);
+      if (change.state && !isOpen(change.state))
+        db.run('UPDATE calls SET open = 0 WHERE session_id = ? AND id = ?', sessionId, id);
     },
   };
 }

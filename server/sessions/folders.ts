@@ -39,7 +39,10 @@ export function createFolders({ paths, settings, rights, walls, records }: Parts
     if (!isFolder(folder)) throw new Refusal('bad_input', `There is no folder ${folder}. Create it, or pick another.`);
   }
 
-  const listed = (actor: Actor): string[] => [...settings.get().projects.map(resolve), ...(rights.roleOf(actor).folders ?? [])];
+  const listed = (actor: Actor): string[] => [
+    ...settings.get().projects.map(resolve),
+    ...(rights.roleOf(actor).folders ?? []),
+  ];
 
   /** A listed project counts only as a whole: a session in its subfolder would not get the project's rules. */
   function requireRights(actor: Actor, folder: string): void {
@@ -90,7 +93,10 @@ export function createFolders({ paths, settings, rights, walls, records }: Parts
 function subfolders(folder: string): string[] {
   try {
     const names = fs.readdirSync(folder).filter((name) => !name.startsWith('.'));
-    return names.sort((a, b) => a.localeCompare(b)).map((name) => path.join(folder, name)).filter(isFolder);
+    return names
+      .sort((a, b) => a.localeCompare(b))
+      .map((name) => path.join(folder, name))
+      .filter(isFolder);
   } catch {
     throw new Refusal('bad_input', `${folder} cannot be read. Pick another folder.`);
   }

@@ -7,7 +7,11 @@ import type { Parts } from './parts.ts';
 
 /** What has happened, for those who may see it. */
 export type History = {
-  events(actor: Actor, id: string, before?: number): { events: TimelineEvent[]; more: boolean; unsent: TimelineEvent[] };
+  events(
+    actor: Actor,
+    id: string,
+    before?: number,
+  ): { events: TimelineEvent[]; more: boolean; unsent: TimelineEvent[] };
   /** The events that changed after a revision; null when they are too many. */
   missed(actor: Actor, after?: number): { rev: number; missed: TimelineEvent[] | null };
   recap(actor: Actor, since: number): Recap[];
@@ -30,7 +34,10 @@ export function createHistory({ db, rights, records, timeline, messages }: Parts
       rights.require(actor, 'view');
       rights.require(actor, 'view', records.get(id).cwd);
       const unsent = (['typing', 'queued', 'failed'] as const).flatMap((state) => messages.inState(id, state));
-      return { ...timeline.page(id, before), unsent: unsent.flatMap((message) => messages.shown(id, message.id) ?? []) };
+      return {
+        ...timeline.page(id, before),
+        unsent: unsent.flatMap((message) => messages.shown(id, message.id) ?? []),
+      };
     },
     missed(actor, after) {
       const changed = after === undefined ? [] : timeline.changedAfter(after);

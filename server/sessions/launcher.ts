@@ -33,8 +33,8 @@ export function createLauncher({ db, bus, paths, settings, walls, records, hosts
   let asking: Promise<unknown> | null = null;
 
   function askVersion(): void {
-    if (records.live().length === 0) return;
-    asking ??= checkClaude(settings.get(), sessionEnv(process.env, readToken(paths)))
+    if (asking || records.live().length === 0) return;
+    asking = checkClaude(settings.get(), sessionEnv(process.env, readToken(paths)))
       .then(({ version }) => noteVersion(version))
       .catch(() => null)
       .finally(() => {
@@ -54,12 +54,16 @@ export function createLauncher({ db, bus, paths, settings, walls, records, hosts
   return {
     async prepare(planned, desk) {
       const { id, cwd } = planned;
-      if (!fs.existsSync(cwd)) throw new Refusal('bad_input', `The folder ${cwd} no longer exists. Restore it, or start a new session.`);
+      if (!fs.existsSync(cwd))
+        throw new Refusal('bad_input', `The folder ${cwd} no longer exists. Restore it, or start a new session.`);
       const deskEnv = desk?.env ?? deskEnvs.get(id);
       const env = sessionEnv(deskEnv ?? process.env, readToken(paths));
       const places = placesOf(paths, id);
       const target = { curl: findCurl(env), socket: places.hooks };
-      const [claude, walled] = await Promise.all([checkClaude(settings.get(), env), walls.launch(records.seat(planned), env)]);
+      const [claude, walled] = await Promise.all([
+        checkClaude(settings.get(), env),
+        walls.launch(records.seat(planned), env),
+      ]);
       if (!deskEnv) noteVersion(claude.version);
 
       return (record, opening = []) => {
@@ -79,7 +83,10 @@ export function createLauncher({ db, bus, paths, settings, walls, records, hosts
           ...[...record.args, ...opening, ...walled.args],
         ];
         const { cols, rows } = desk ?? SIZE;
-        hosts.follow(id, runHost({ id, program: claude.path, args, cwd, env: { ...env, ...walled.env }, cols, rows }, places));
+        hosts.follow(
+          id,
+          runHost({ id, program: claude.path, args, cwd, env: { ...env, ...walled.env }, cols, rows }, places),
+        );
         snapshots.begin(id);
         return saved;
       };

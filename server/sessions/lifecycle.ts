@@ -38,7 +38,10 @@ export function createLifecycle(parts: Parts & { launcher: Launcher }): Lifecycl
     if (gone) return void leaving.delete(id);
     leaving.set(id, reason ?? 'It did not stop in time to be restarted.');
     killProcesses(id);
-    throw new Refusal('unavailable', "The session's host does not answer. Claude and its commands were ended; try again.");
+    throw new Refusal(
+      'unavailable',
+      "The session's host does not answer. Claude and its commands were ended; try again.",
+    );
   }
 
   async function alone(id: string, work: () => Promise<void>): Promise<void> {
@@ -50,9 +53,11 @@ export function createLifecycle(parts: Parts & { launcher: Launcher }): Lifecycl
   function endingOf(id: string, exit: Exit): NonNullable<SessionRecord['ended']> {
     const asked = leaving.get(id);
     if (asked) return { reason: asked, failed: false };
-    if (exit.type === 'lost') return { reason: 'Its process is gone: it was killed, or the machine restarted.', failed: true };
+    if (exit.type === 'lost')
+      return { reason: 'Its process is gone: it was killed, or the machine restarted.', failed: true };
     if (untrusted.has(id)) return { reason: 'The folder was not trusted.', failed: false };
-    if (exit.asked || (exit.code === 0 && exit.signal === 0)) return { reason: 'Claude Code was closed.', failed: false };
+    if (exit.asked || (exit.code === 0 && exit.signal === 0))
+      return { reason: 'Claude Code was closed.', failed: false };
     const how = exit.signal ? `was killed by signal ${exit.signal}` : `stopped with exit code ${exit.code}`;
     return { reason: `Claude Code ${how}.`, failed: true };
   }
@@ -67,7 +72,8 @@ export function createLifecycle(parts: Parts & { launcher: Launcher }): Lifecycl
     const { launch } = records.update(id, { ended, activity: null, updatedAt: Date.now() });
     const lines = exit.type === 'exit' && ended.failed ? exit.screen.split('\n').filter((line) => line.trim()) : [];
     const cols = Math.max(0, ...lines.map((line) => line.length));
-    const detail = redactor.redactScreen(lines.join('\n'), cols).split('\n').slice(-SCREEN_LINES).join('\n') || undefined;
+    const detail =
+      redactor.redactScreen(lines.join('\n'), cols).split('\n').slice(-SCREEN_LINES).join('\n') || undefined;
     timeline.notice(id, ended.failed ? 'error' : 'info', ended.reason, detail);
     const trouble = { sessionId: id, authors: authors.of(id, EVERYONE).authors, text: ended.reason, detail };
     if (ended.failed) bus.publish({ type: 'trouble', key: `${id} exit ${launch.at}`, ...trouble });
@@ -111,7 +117,8 @@ export function createLifecycle(parts: Parts & { launcher: Launcher }): Lifecycl
       if (!record.ended) requireFreeName(records, { id, name });
       records.update(id, { name, level, autoAllow, ...(model && record.ended && { model }) });
       guards.audit.record({ actor, action: 'session.changed', sessionId: id, detail: { ...given, model } });
-      if (level !== record.level || autoAllow !== record.autoAllow) bus.publish({ type: 'changed', topic: 'policy', sessionId: id });
+      if (level !== record.level || autoAllow !== record.autoAllow)
+        bus.publish({ type: 'changed', topic: 'policy', sessionId: id });
       // `/model` would also change the user's default for every other project.
       if (model && !record.ended) await restart(actor, id, { change: { model } });
     },

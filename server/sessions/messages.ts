@@ -39,7 +39,12 @@ export function createMessages({ db, timeline }: Pick<Parts, 'db' | 'timeline'>)
     add: (sessionId, { typed, key, ...draft }, place) =>
       db.transaction(() => {
         const id = randomBytes(8).toString('hex');
-        const { rev } = timeline.put(sessionId, eventKey(id), { type: 'message', messageId: id, state: 'queued', ...draft });
+        const { rev } = timeline.put(sessionId, eventKey(id), {
+          type: 'message',
+          messageId: id,
+          state: 'queued',
+          ...draft,
+        });
         const sql = "INSERT INTO messages VALUES (?, ?, ?, 'queued', ?, ?, ?)";
         db.run(sql, id, sessionId, key, place === 'first' ? -rev : rev, typed, Date.now());
         return { id, state: 'queued', typed };
@@ -59,7 +64,8 @@ export function createMessages({ db, timeline }: Pick<Parts, 'db' | 'timeline'>)
       db.transaction(() => {
         db.run('UPDATE messages SET state = ? WHERE id = ?', state, id);
         const before = shown(sessionId, id);
-        if (before) timeline.put(sessionId, eventKey(id), { ...before, state, error }, state === 'delivered' ? 'end' : undefined);
+        if (before)
+          timeline.put(sessionId, eventKey(id), { ...before, state, error }, state === 'delivered' ? 'end' : undefined);
       }),
   };
 }

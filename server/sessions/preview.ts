@@ -7,7 +7,17 @@ type Redact = (text: string) => string;
 /** Longer than any credential, a private key included. */
 const SECRET_CHARS = 8000;
 const LIST_ITEMS = 200;
-const SUMMARY_FIELDS = ['command', 'file_path', 'notebook_path', 'url', 'pattern', 'query', 'skill', 'description', 'prompt'];
+const SUMMARY_FIELDS = [
+  'command',
+  'file_path',
+  'notebook_path',
+  'url',
+  'pattern',
+  'query',
+  'skill',
+  'description',
+  'prompt',
+];
 
 /** The start of a long text. It is redacted before it is cut, since half a credential would not be recognised. */
 export function clip(text: string, redact: Redact, chars: number = LIMITS.previewChars): string {
@@ -24,8 +34,11 @@ export function oneLine(text: string, redact: Redact): string {
 export function previewInput(input: ToolInput, redact: Redact): ToolInput {
   const cut = (value: unknown): unknown => {
     if (typeof value === 'string') return clip(value, redact);
-    if (Array.isArray(value)) return [...value.slice(0, LIST_ITEMS).map(cut), ...(value.length > LIST_ITEMS ? ['…'] : [])];
-    return isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, member]) => [key, cut(member)])) : value;
+    if (Array.isArray(value))
+      return [...value.slice(0, LIST_ITEMS).map(cut), ...(value.length > LIST_ITEMS ? ['…'] : [])];
+    return isRecord(value)
+      ? Object.fromEntries(Object.entries(value).map(([key, member]) => [key, cut(member)]))
+      : value;
   };
   return Object.fromEntries(Object.entries(input).map(([key, value]) => [key, key === 'command' ? value : cut(value)]));
 }
@@ -33,7 +46,8 @@ export function previewInput(input: ToolInput, redact: Redact): ToolInput {
 /** One line for a call: the real command, path or address, and the model's description only where there is none. */
 export function summarise({ tool, input }: ToolCall, workspace: string, redact: Redact): string {
   const [question] = Array.isArray(input.questions) ? input.questions : [];
-  const plan = tool === 'ExitPlanMode' && typeof input.plan === 'string' ? input.plan.replace(/^[#\s]+|\n.*/gs, '') : null;
+  const plan =
+    tool === 'ExitPlanMode' && typeof input.plan === 'string' ? input.plan.replace(/^[#\s]+|\n.*/gs, '') : null;
   const candidates = [...SUMMARY_FIELDS.map((field) => input[field]), isRecord(question) && question.question, plan];
   const text = candidates.find((value) => typeof value === 'string') ?? '';
   const isPath = text !== input.command && text.startsWith(`${workspace}/`);
@@ -49,7 +63,10 @@ export function resultText(response: unknown): string {
   if (typeof stdout === 'string') return [stdout, stderr].filter(Boolean).join('\n');
   if (isRecord(file)) return typeof file.content === 'string' ? file.content : `[${String(response.type)}]`;
   if (structuredPatch || response.isAsync || response.plan) return '';
-  if (isRecord(answers)) return Object.entries(answers).map(([asked, answer]) => `${asked} → ${answer}`).join('\n');
+  if (isRecord(answers))
+    return Object.entries(answers)
+      .map(([asked, answer]) => `${asked} → ${answer}`)
+      .join('\n');
   const main = content ?? text ?? result ?? filenames;
   return main === undefined ? JSON.stringify(response, null, 2) : resultText(main);
 }

@@ -11,7 +11,15 @@ export type Replies = {
   close(id: string): void;
 };
 
-type Reply = { key: string; turn: string; text: string; next: number; stored: number; early: Map<number, Piece>; final: boolean };
+type Reply = {
+  key: string;
+  turn: string;
+  text: string;
+  next: number;
+  stored: number;
+  early: Map<number, Piece>;
+  final: boolean;
+};
 type Piece = PayloadOf<'MessageDisplay'>;
 type Stream = { replies: Map<string, Reply>; finished?: { turn: string; text: string; position?: number } };
 
@@ -52,7 +60,15 @@ export function createReplies(parts: Parts): Replies {
     if (known) return known;
     // Its first pieces were stored before the daemon restarted.
     const { text = '', final = false } = timeline.find(id, key, 'reply') ?? {};
-    const reply = { key, turn: turnKey(prompt_id), text, next: text ? index : 0, stored: text.length, early: new Map(), final };
+    const reply = {
+      key,
+      turn: turnKey(prompt_id),
+      text,
+      next: text ? index : 0,
+      stored: text.length,
+      early: new Map(),
+      final,
+    };
     replies.set(key, reply);
     for (const old of [...replies.keys()].slice(0, -KEPT)) replies.delete(old);
     return reply;
@@ -71,7 +87,12 @@ export function createReplies(parts: Parts): Replies {
     }
     watchForInjection(parts, id, reply.turn, reply.text.slice(scanned));
     const isRepeat = stream.finished?.turn === reply.turn && isStartOf(stream.finished.text, reply.text);
-    if (!reply.text.trim() || (isRepeat && reply.stored === 0) || (!reply.final && reply.text.length < reply.stored * GROWTH)) return;
+    if (
+      !reply.text.trim() ||
+      (isRepeat && reply.stored === 0) ||
+      (!reply.final && reply.text.length < reply.stored * GROWTH)
+    )
+      return;
     store(id, reply.key, reply.text, reply.final, reply.stored > 0 ? undefined : placeOfLate(id, reply.turn, stream));
     reply.stored = reply.text.length;
   }

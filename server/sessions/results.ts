@@ -32,7 +32,12 @@ export function followResults(parts: Parts): void {
       blockedHosts: blockedHosts.length > 0 ? blockedHosts : undefined,
     });
     if (before && typeof input.command === 'string' && before.input.command !== input.command) {
-      timeline.notice(id, 'warning', 'Another hook changed a command after it was checked. This is what ran:', input.command);
+      timeline.notice(
+        id,
+        'warning',
+        'Another hook changed a command after it was checked. This is what ran:',
+        input.command,
+      );
     }
     // What an edit returns is the model's own text, and the file around it, which the model is not shown.
     watchForInjection(parts, id, keyOf(payload), text);
@@ -46,7 +51,10 @@ export function followResults(parts: Parts): void {
       // This event runs in the background, so the turn's end may have closed the call first.
       if (!state || (!isOpen(state) && (state !== 'interrupted' || output !== undefined))) continue;
       const text = clip(resultText(tool_response), redactor.redact);
-      calls.show(id, tool_use_id, { state: state === 'asked' || REFUSED.test(text) ? 'denied' : 'failed', output: text });
+      calls.show(id, tool_use_id, {
+        state: state === 'asked' || REFUSED.test(text) ? 'denied' : 'failed',
+        output: text,
+      });
     }
   }
 
@@ -55,7 +63,12 @@ export function followResults(parts: Parts): void {
       for (const call of calls.open(id)) calls.show(id, call.id, { state: 'interrupted' });
     } else if (heard.type === 'settled' && heard.how !== 'replied') {
       const call = calls.open(id).find(({ wait }) => wait === heard.wait);
-      if (call) calls.show(id, call.id, heard.how === 'timeout' ? { state: 'denied', output: NO_DAEMON } : { state: 'interrupted' });
+      if (call)
+        calls.show(
+          id,
+          call.id,
+          heard.how === 'timeout' ? { state: 'denied', output: NO_DAEMON } : { state: 'interrupted' },
+        );
     } else if (heard.type === 'hook') {
       const { payload } = heard;
       const name = payload.hook_event_name;

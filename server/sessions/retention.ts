@@ -22,7 +22,8 @@ export function keepRetention({ db, log, paths, settings, changes, records }: Pa
     try {
       for (const { id, ended, updatedAt } of records.all()) {
         if (!ended || updatedAt >= cutoff) continue;
-        for (const folder of [attachmentsOf(paths, id), placesOf(paths, id).folder]) fs.rmSync(folder, { recursive: true, force: true });
+        for (const folder of [attachmentsOf(paths, id), placesOf(paths, id).folder])
+          fs.rmSync(folder, { recursive: true, force: true });
         void changes.forget(id);
         records.remove(id);
       }

@@ -77,14 +77,16 @@ export function createSending(parts: Parts & { messages: Messages; queue: Queue 
       checkLength(message.text);
       const files = (message.attachments ?? []).map((attachment) => findAttachment(paths, id, attachment));
       const typed = neutralise([message.text, ...files.map(({ file }) => `Attached file: ${file}`)].join('\n'));
-      if (!/[^\s\p{Default_Ignorable_Code_Point}]/u.test(typed)) throw new Refusal('bad_input', 'The message is empty.');
+      if (!/[^\s\p{Default_Ignorable_Code_Point}]/u.test(typed))
+        throw new Refusal('bad_input', 'The message is empty.');
       const attachments = files.map(({ name }) => name);
       return enqueue(record, actor, message, { text: message.text, typed, command: false, attachments });
     },
     command(actor, id, { command, key }) {
       const record = writable(actor, id);
       const typed = plain(command);
-      if (!/^\/[\w:.-]+(\s|$)/.test(typed)) throw new Refusal('bad_input', 'A command starts with a slash, as /compact does.');
+      if (!/^\/[\w:.-]+(\s|$)/.test(typed))
+        throw new Refusal('bad_input', 'A command starts with a slash, as /compact does.');
       if (!isHarmless(typed)) rights.require(actor, 'commands');
       return enqueue(record, actor, { key }, { text: command, typed, command: true, attachments: [] });
     },

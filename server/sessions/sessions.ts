@@ -42,7 +42,12 @@ export type Sessions = Sending &
 
 export function createSessions(base: Parts): Sessions {
   const { paths, rights } = base;
-  const parts = { ...base, messages: createMessages(base), launcher: createLauncher(base), folders: createFolders(base) };
+  const parts = {
+    ...base,
+    messages: createMessages(base),
+    launcher: createLauncher(base),
+    folders: createFolders(base),
+  };
   // They hear each event in this order: a session has ended before its queue is settled, and a turn has begun before its calls.
   const replies = createReplies(parts);
   followTurns({ ...parts, replies });
@@ -73,7 +78,9 @@ export function createSessions(base: Parts): Sessions {
     conversations: starting.conversations,
     list(actor) {
       rights.require(actor, 'view');
-      return rights.roleOf(actor).folders ? board.all().filter(({ cwd }) => rights.can(actor, 'view', cwd)) : board.all();
+      return rights.roleOf(actor).folders
+        ? board.all().filter(({ cwd }) => rights.can(actor, 'view', cwd))
+        : board.all();
     },
     get,
     all: board.all,

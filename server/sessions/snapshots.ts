@@ -16,7 +16,12 @@ export type Snapshots = {
 
 const RECOUNT_MS = 3000;
 
-export function createSnapshots({ bus, log, changes, records }: Base & { changes: Changes; records: Records }): Snapshots {
+export function createSnapshots({
+  bus,
+  log,
+  changes,
+  records,
+}: Base & { changes: Changes; records: Records }): Snapshots {
   const underway = new Map<string, Promise<void>>();
   const due = new Map<string, NodeJS.Timeout>();
 

@@ -46,7 +46,11 @@ export function createStarting(parts: Parts & Helpers): Starting {
     for (const [at, { by, text: whole }] of said.entries()) {
       const text = clip(whole, redactor.redact);
       const message = { messageId: `earlier-${at}`, author: null, state: 'delivered', command: false } as const;
-      timeline.put(id, `earlier:${at}`, by === 'user' ? { type: 'message', text, ...message, attachments: [] } : { type: 'reply', text, final: true });
+      timeline.put(
+        id,
+        `earlier:${at}`,
+        by === 'user' ? { type: 'message', text, ...message, attachments: [] } : { type: 'reply', text, final: true },
+      );
     }
     timeline.notice(id, 'info', 'Resumed from an earlier Claude Code conversation.');
   }
@@ -84,7 +88,12 @@ export function createStarting(parts: Parts & Helpers): Starting {
       rights.require(actor, 'view', holder.cwd);
       throw new Refusal('conflict', `That conversation is already running, as ${holder.name}.`);
     }
-    const change = holder && { name, level: level ?? holder.level, autoAllow: autoAllow ?? holder.autoAllow, model: model ?? holder.model };
+    const change = holder && {
+      name,
+      level: level ?? holder.level,
+      autoAllow: autoAllow ?? holder.autoAllow,
+      model: model ?? holder.model,
+    };
     if (holder) await lifecycle.restart(actor, holder.id, { desk, change });
     const id = holder?.id ?? (await create(actor, request, desk, flags));
     if (prompt.trim()) sending.send(actor, id, { text: prompt });
@@ -97,9 +106,16 @@ export function createStarting(parts: Parts & Helpers): Starting {
       const flags = readFlags(args);
       const named = records.live().find((record) => sameName(record.name, name));
       const meant = id ? records.get(id) : resume ? holderOf(resume) : named;
-      if (!meant) return { id: await start(actor, { name, cwd, resume, model: flags.model, prompt: flags.prompt }, desk, flags), started: true };
+      if (!meant)
+        return {
+          id: await start(actor, { name, cwd, resume, model: flags.model, prompt: flags.prompt }, desk, flags),
+          started: true,
+        };
       if (args.length > 0) {
-        throw new Refusal('conflict', `${meant.name} already exists, so it takes no new flags. Leave them out, or pick another name.`);
+        throw new Refusal(
+          'conflict',
+          `${meant.name} already exists, so it takes no new flags. Leave them out, or pick another name.`,
+        );
       }
       if (meant.ended) await lifecycle.restart(actor, meant.id, { desk });
       return { id: meant.id, started: meant.ended !== null };

@@ -39,11 +39,12 @@ export function followSubagents({ hosts, authors, calls }: Parts): void {
   hosts.listen((id, heard) => {
     if (heard.type !== 'hook') return;
     const { payload } = heard;
-    if (payload.hook_event_name === 'SubagentStart') started(id, payload.agent_id);
+    const by = keyOf(payload);
+    if (payload.hook_event_name === 'SubagentStart' && payload.agent_id) started(id, payload.agent_id);
     else if (payload.hook_event_name === 'PostToolUse') returned(id, payload);
     else if (payload.hook_event_name === 'PreToolUse' && SCHEDULING.includes(payload.tool_name)) steers(id, payload);
-    else if (payload.hook_event_name === 'SubagentStop') {
-      for (const call of calls.open(id)) if (call.by === keyOf(payload)) calls.show(id, call.id, { state: 'interrupted' });
+    else if (payload.hook_event_name === 'SubagentStop' && payload.agent_id) {
+      for (const call of calls.open(id)) if (call.by === by) calls.show(id, call.id, { state: 'interrupted' });
     }
   });
 }

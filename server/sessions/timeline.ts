@@ -23,8 +23,16 @@ export type Timeline = {
 };
 
 const COLUMNS = 'id, session_id AS sessionId, rev, position, at';
-const Place = z.object({ id: z.number(), sessionId: z.string(), rev: z.number(), position: z.number(), at: z.number() });
-const Row = Place.extend({ body: jsonColumn(Entry) }).transform(({ body, ...place }): TimelineEvent => ({ ...place, ...body }));
+const Place = z.object({
+  id: z.number(),
+  sessionId: z.string(),
+  rev: z.number(),
+  position: z.number(),
+  at: z.number(),
+});
+const Row = Place.extend({ body: jsonColumn(Entry) }).transform(
+  ({ body, ...place }): TimelineEvent => ({ ...place, ...body }),
+);
 const CATCH_UP = 500;
 
 export function createTimeline({ db, bus }: Base): Timeline {
@@ -69,7 +77,12 @@ export function createTimeline({ db, bus }: Base): Timeline {
       return { events: found.slice(0, LIMITS.eventsPerPage).reverse(), more: found.length > LIMITS.eventsPerPage };
     },
     changedAfter(after) {
-      const found = db.all(Row, `SELECT ${COLUMNS}, body FROM events WHERE rev > ? ORDER BY rev LIMIT ?`, after, CATCH_UP);
+      const found = db.all(
+        Row,
+        `SELECT ${COLUMNS}, body FROM events WHERE rev > ? ORDER BY rev LIMIT ?`,
+        after,
+        CATCH_UP,
+      );
       return found.length < CATCH_UP && after <= rev ? found : null;
     },
     rev: () => rev,

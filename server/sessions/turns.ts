@@ -33,7 +33,11 @@ export function followTurns(parts: Parts & { messages: Messages; replies: Replie
     for (const call of calls.open(id)) if (call.by === turn) calls.show(id, call.id, { state: 'interrupted' });
     timeline.put(id, turn, { type: 'turn', turnId: idOf(turn), ...ending }, 'end');
     const [firstLine] = /[^\s#>*`-].*/.exec(lastWords ?? '') ?? [];
-    records.update(id, { turn: null, activity: firstLine ? oneLine(firstLine, redactor.redact) : null, updatedAt: Date.now() });
+    records.update(id, {
+      turn: null,
+      activity: firstLine ? oneLine(firstLine, redactor.redact) : null,
+      updatedAt: Date.now(),
+    });
     snapshots.turnEnded(id, idOf(turn));
   }
 
@@ -47,7 +51,11 @@ export function followTurns(parts: Parts & { messages: Messages; replies: Replie
     const running = authors.find(id, key)?.authors;
     const joinsAnother = running && people.some((person) => !running.some((author) => author.id === person.id));
     const warning = sources.find((source) => source?.warning)?.warning;
-    return { authors: joinsAnother ? everyone.authors : people, atDesk: sources.every((source) => source?.atDesk ?? true), warning };
+    return {
+      authors: joinsAnother ? everyone.authors : people,
+      atDesk: sources.every((source) => source?.atDesk ?? true),
+      warning,
+    };
   }
 
   function prompted(id: string, { prompt, prompt_id }: PayloadOf<'UserPromptSubmit'>, origin: Origin = 'other'): void {
@@ -59,19 +67,29 @@ export function followTurns(parts: Parts & { messages: Messages; replies: Replie
     begin(id, key, sent?.text ?? notification?.summary ?? prompt);
     if (sent?.author) {
       authors.join(id, key, { authors: [sent.author], atDesk: false });
-      return messages.set(id, sent.messageId, 'delivered');
+      messages.set(id, sent.messageId, 'delivered');
+      return;
     }
     if (notification) {
       authors.join(id, key, notified(id, key, notification));
       timeline.notice(id, 'info', oneLine(notification.summary, redactor.redact));
-      return watchForInjection(parts, id, key, prompt);
+      watchForInjection(parts, id, key, prompt);
+      return;
     }
     if (origin === 'desk') authors.join(id, EVERYONE, { authors: [DESK], atDesk: false });
     authors.join(id, key, origin === 'desk' ? { authors: [DESK], atDesk: true } : authors.of(id, EVERYONE));
     const messageId = `${prompt_id}-${timeline.rev()}`;
     const text = clip(prompt.replace(/<\/?pasted_content id="\w+">/g, ''), redactor.redact);
     const author = origin === 'desk' ? DESK : null;
-    timeline.put(id, `message:${messageId}`, { type: 'message', messageId, text, author, state: 'delivered', command: false, attachments: [] });
+    timeline.put(id, `message:${messageId}`, {
+      type: 'message',
+      messageId,
+      text,
+      author,
+      state: 'delivered',
+      command: false,
+      attachments: [],
+    });
   }
 
   function stopped(id: string, payload: PayloadOf<'Stop'> | PayloadOf<'StopFailure'>): void {
@@ -92,7 +110,8 @@ export function followTurns(parts: Parts & { messages: Messages; replies: Replie
   }
 
   hosts.listen((id, heard) => {
-    if (heard.type === 'interrupted' || heard.type === 'exit' || heard.type === 'lost') end(id, { outcome: 'interrupted' });
+    if (heard.type === 'interrupted' || heard.type === 'exit' || heard.type === 'lost')
+      end(id, { outcome: 'interrupted' });
     if (heard.type !== 'hook' || heard.payload.agent_id) return;
     const { payload } = heard;
     if (payload.hook_event_name === 'UserPromptSubmit') prompted(id, payload, heard.origin);
@@ -106,7 +125,8 @@ export function followTurns(parts: Parts & { messages: Messages; replies: Replie
     if (event.type !== 'changed' || event.topic !== 'people') return;
     for (const { id, turn, cwd } of records.live()) {
       const people = turn ? authors.of(id, turn).authors : [];
-      if (people.length > 0 && !people.some((author) => rights.can(author, 'message', cwd))) hosts.send(id, { type: 'interrupt' });
+      if (people.length > 0 && !people.some((author) => rights.can(author, 'message', cwd)))
+        hosts.send(id, { type: 'interrupt' });
     }
   });
 }

@@ -6,6 +6,7 @@ import { changeHandlers } from './changes.ts';
 import { guardHandlers } from './guards.ts';
 import { meHandlers } from './me.ts';
 import { peopleHandlers } from './people.ts';
+import { policyHandlers } from './policy.ts';
 import { sessionHandlers } from './sessions.ts';
 import { systemHandlers } from './system.ts';
 
@@ -15,6 +16,7 @@ export function apiHandlers(core: Core): Handlers<Routes> {
     ...sessionHandlers(core),
     ...approvalHandlers(core),
     ...changeHandlers(core),
+    ...policyHandlers(core),
     ...peopleHandlers(core),
     ...guardHandlers(core),
     ...systemHandlers(core),

@@ -10,7 +10,13 @@ type Core = Pick<Base, 'paths' | 'settings'> & { rights: Rights };
 export function meOf({ paths, settings, rights }: Core, actor: Actor): Me {
   const role = rights.roleOf(actor);
   const { level, auto_allow_sandboxed: autoAllow } = settings.get().autonomy;
-  return { id: actor.id, name: actor.name, role, defaults: { level: lowerLevel(level, role.maxLevel), autoAllow }, home: paths.home };
+  return {
+    id: actor.id,
+    name: actor.name,
+    role,
+    defaults: { level: lowerLevel(level, role.maxLevel), autoAllow },
+    home: paths.home,
+  };
 }
 
 export function meHandlers(core: Core): Handlers<typeof meRoutes> {

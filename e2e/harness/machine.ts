@@ -1,0 +1,72 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import os from 'node:os';
+import path from 'node:path';
+
+export const REPOSITORY = path.join(import.meta.dirname, '../..');
+/** The only Claude Code that tests ever start. */
+export const CLAUDE = path.join(REPOSITORY, 'node_modules/.bin/claude');
+
+/** A loopback server that has nothing: it stands where a download or a registry would be. */
+export async function startNowhere() {
+  const server = http.createServer((_, response) => response.writeHead(404).end('{}'));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address() as AddressInfo;
+  return { port, url: `http://127.0.0.1:${port}`, close: () => server.close().closeAllConnections() };
+}
+
+export async function freePort(): Promise<number> {
+  const { port, close } = await startNowhere();
+  close();
+  return port;
+}
+
+/** A scratch home with Claude Code set up in it, and an environment that has nothing of the caller's. */
+export function makeMachine(modelUrl: string, nowhereUrl: string) {
+  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'aipager-e2e-')));
+  const home = path.join(root, 'home');
+  const bin = path.join(root, 'bin');
+  for (const folder of [home, bin]) fs.mkdirSync(folder);
+  fs.symlinkSync(CLAUDE, path.join(bin, 'claude'));
+  const env: Record<string, string> = {
+    PATH: [bin, path.dirname(process.execPath), '/usr/local/bin', '/usr/bin', '/bin', '/usr/sbin', '/sbin'].join(':'),
+    TERM: 'xterm-256color',
+    HOME: home,
+    ANTHROPIC_BASE_URL: modelUrl,
+    ANTHROPIC_AUTH_TOKEN: 'dummy',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    DISABLE_AUTOUPDATER: '1',
+    npm_config_registry: nowhereUrl,
+    npm_config_fetch_retries: '0',
+  };
+
+  /** Writes a file, with its folders. A relative path is taken from `base`. */
+  function write(base: string, file: string, content: string | Uint8Array): string {
+    const target = path.resolve(base, file);
+    fs.mkdirSync(path.dirname(target), { recursive: true });
+    fs.writeFileSync(target, content);
+    return target;
+  }
+  const git = (cwd: string, ...args: string[]) => String(execFileSync('git', args, { cwd, env, stdio: 'pipe' }));
+  write(home, '.gitconfig', '[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n');
+  const state = write(home, '.claude.json', JSON.stringify({ hasCompletedOnboarding: true, projects: {} }));
+
+  function trust(folder: string): void {
+    const known = JSON.parse(fs.readFileSync(state, 'utf8'));
+    known.projects[folder] = { ...known.projects[folder], hasTrustDialogAccepted: true };
+    fs.writeFileSync(state, JSON.stringify(known));
+  }
+
+  /** A folder in the scratch home: a git repository with one commit, which Claude Code trusts. */
+  function makeProject(name: string, { trusted = true, repository = true } = {}): string {
+    const folder = path.dirname(write(home, `${name}/README.md`, `# ${name}\n`));
+    if (repository) for (const args of [['init'], ['add', '-A'], ['commit', '-m', 'Start']]) git(folder, ...args);
+    if (trusted) trust(folder);
+    return folder;
+  }
+
+  return { root, home, bin, env, write, git, trust, makeProject };
+}
