@@ -85,6 +85,14 @@ test('rotating at the machine keeps the damaged log and starts a chain that tell
   ]);
 });
 
+test('a running daemon sees damage, and a rotation by the CLI, without writing', () => {
+  const { audit, rewrite, restart } = logOf(2);
+  rewrite((lines) => lines.slice(1));
+  expect(audit.problem()).toContain('tampered');
+  restart().audit.rotate(CLI);
+  expect(audit.problem()).toBeNull();
+});
+
 test('a long log verifies and pages, newest first, for those who manage people', () => {
   const { audit } = logOf(40, 'ñ '.repeat(8000));
   expect(audit.verify(ADMIN)).toMatchObject({ ok: true, entries: 40 });

@@ -18,7 +18,7 @@ export type Happening = { actor: Actor | Person | null; action: string; sessionI
 export type Audit = {
   /** Does nothing while the log is off. Never throws: it returns why the log cannot be relied on, or null. */
   record(happening: Happening): string | null;
-  /** What the last write found wrong, for `status` and the app's banner. */
+  /** What is wrong with the log, for `status` and the app's banner. */
   problem(): string | null;
   /** Newest first. */
   list(actor: Actor, page: { before?: number; limit: number }): AuditPage;
@@ -38,6 +38,8 @@ export function createAudit({ paths, settings, db, log, rights, redactor }: Part
   const key = (): string => durableKey(path.join(paths.stateDir, 'audit.key'));
   const isOn = (): boolean => settings.get().security.audit.enabled;
   let problem: string | null = null;
+  /** The file's stamp when `problem` was found. */
+  let seen: string | undefined;
 
   /** The CLI writes too. Starting with a write takes the database's lock, which then guards the file as well. */
   function withHead(change: (head: Head) => Head): Head {
@@ -61,8 +63,10 @@ export function createAudit({ paths, settings, db, log, rights, redactor }: Part
     return { ...head, ...(found.problem ? {} : found.last), stamp, problem: found.problem };
   }
 
+  const current = (head: Head): Head => (head.stamp === stampOf(file) ? head : checked(head));
+
   function appended(stored: Head, { actor, action, sessionId, detail }: Happening): Head {
-    const head = stored.stamp === stampOf(file) ? stored : checked(stored);
+    const head = current(stored);
     const entry = { at: Date.now(), actor, action, sessionId, detail: redactor.redactValue(detail) };
     const { line, link } = seal(key(), head, entry);
     appendLine(file, line);
@@ -82,6 +86,7 @@ export function createAudit({ paths, settings, db, log, rights, redactor }: Part
       problem = `The audit log cannot be written (${messageOf(error)}). Mend that, or start a new one with \`aipager audit rotate\`.`;
       return null;
     } finally {
+      seen = stampOf(file);
       if (problem && problem !== before) log.error(problem);
     }
   }
@@ -107,7 +112,11 @@ export function createAudit({ paths, settings, db, log, rights, redactor }: Part
 
   return {
     record: (happening) => (isOn() ? write(happening) : null),
-    problem: () => (isOn() ? problem : null),
+    problem() {
+      if (!isOn()) return null;
+      if (stampOf(file) !== seen) attempt(current);
+      return problem;
+    },
     list(actor, { before = Number.POSITIVE_INFINITY, limit }) {
       requireReader(actor);
       const entries: AuditEntry[] = [];

@@ -3,10 +3,14 @@ import fs from 'node:fs';
 const CHUNK = 256 * 1024;
 const NEWLINE = 10;
 
-/** Differs after any write to the file. Empty when there is no file. */
+/** Differs after any write to the file. Empty when no file can be reached there. */
 export function stampOf(file: string): string {
-  const stats = fs.statSync(file, { bigint: true, throwIfNoEntry: false });
-  return stats ? `${stats.ino} ${stats.size} ${stats.ctimeNs}` : '';
+  try {
+    const { ino, size, ctimeNs } = fs.statSync(file, { bigint: true });
+    return `${ino} ${size} ${ctimeNs}`;
+  } catch {
+    return '';
+  }
 }
 
 /** On disk when it returns. A write that fails leaves no part of the line behind. */
