@@ -8,6 +8,7 @@ import { tunnelMode } from '../../server/config/tunnel-mode.ts';
 import { Refusal } from '../../server/contract/errors.ts';
 import type { TunnelMode, TunnelState } from '../../server/contract/system.ts';
 import { settledTunnel } from '../address.ts';
+import { httpsUrl } from '../arguments.ts';
 import { callDaemon, ifRunning } from '../daemon.ts';
 import { say, show, table } from '../output.ts';
 
@@ -31,15 +32,6 @@ export function define(program: Command): void {
     .action(enable);
   miniapp.command('disable').description('close the address; the bot and the local link go on').action(disable);
   miniapp.command('status').description('show the address').option('--json', 'print JSON').action(status);
-}
-
-function httpsUrl(text: string): string {
-  const url = URL.parse(text);
-  if (url?.protocol !== 'https:') throw new InvalidArgumentError('Telegram opens only https:// addresses.');
-  if (url.username || url.password || url.search || url.hash) {
-    throw new InvalidArgumentError('Give it without a password, ? or #.');
-  }
-  return url.href.replace(/\/+$/, '');
 }
 
 function portNumber(text: string): number {

@@ -1,0 +1,13 @@
+export type SetupOptions = {
+  nonInteractive?: boolean;
+  tokenStdin?: boolean;
+  tokenFile?: string;
+  owner?: string;
+  name?: string;
+  url?: string;
+  /** False with `--no-tunnel`. */
+  tunnel: boolean;
+  start?: boolean;
+  service?: boolean;
+  test?: boolean;
+};
