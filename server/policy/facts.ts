@@ -10,6 +10,8 @@ import { readScript } from './shell/walk.ts';
 export type Facts = {
   call: ToolCall;
   action: Action;
+  /** The folder that it starts in. */
+  cwd: string;
   script: Script | null;
   touches: Touch[];
   /** The host that a fetch goes to. */
@@ -39,6 +41,7 @@ export function gatherFacts(call: ToolCall, context: Pick<Context, 'policy' | 'f
     return {
       call,
       action,
+      cwd: context.cwd.path,
       script: null,
       touches: touchesOf(call, action, context),
       host,
@@ -54,6 +57,7 @@ export function gatherFacts(call: ToolCall, context: Pick<Context, 'policy' | 'f
   return {
     call,
     action,
+    cwd: context.cwd.path,
     script,
     touches: script.touches,
     host: null,

@@ -79,8 +79,8 @@ export type Span = { start: number; end: number };
 
 /** One use of a path by a call. */
 export type Touch = Located & {
-  /** `list` sees names only. `mention` is an argument of a program that we do not know. */
-  access: 'read' | 'list' | 'write' | 'mention';
+  /** `list` sees names only, and `probe` only whether it exists. `mention` is an argument of a program that we do not know. */
+  access: 'read' | 'list' | 'probe' | 'write' | 'mention';
   /** It reaches everything below the path too. */
   deep: boolean;
   /** False when an unknown variable or a `cd` that may fail makes the path a guess. */

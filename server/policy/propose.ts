@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
 import type { Policy } from './context.ts';
 import type { Facts } from './facts.ts';
-import { isHarmlessDevice, type Touch, within } from './paths.ts';
-import { hasSafeAssignments, onlyReads, spelling, unwrapped } from './rules/permit.ts';
+import { type FileSystem, isHarmlessDevice, type Touch, within } from './paths.ts';
+import { compileList } from './rules/compile.ts';
+import { findPermission, hasSafeAssignments, spelling } from './rules/permit.ts';
+import { needsNoRule, takesWildcards, unwrapped } from './rules/reach.ts';
 import { innerStart, trustsAnyCode } from './rules/runners.ts';
 import { parseRule, takesPath } from './rules/syntax.ts';
 import { list } from './shell/options.ts';
@@ -15,11 +17,22 @@ const EXACTLY = new Set(
 /** Subcommands that are only a heading for the next word. */
 const HEADINGS = new Set(list('run run-script compose workspace pip mod tool stash remote submodule worktree'));
 const TWO_LEVELS = new Set(list('gh glab aws az gcloud'));
+const HAS_SUBCOMMANDS = /^(?:git|npm|pnpm|yarn|bun|uv|docker|kubectl|cargo|go|make|gh|aws|terraform|composer|mise)$/;
 const WORD = /^[a-z][\w:-]*$/i;
 
 /** The narrowest rules worth keeping that would allow a call; none if no such rule exists. */
-export function proposeRules({ call, action, script, touches, host }: Facts, policy: Policy): string[] {
+export function proposeRules(facts: Facts, policy: Policy, fs: FileSystem): string[] {
+  const allow = candidates(facts, policy);
+  const rules = compileList([{ name: '', root: policy.workspace, deny: [], ask: [], allow }], 'allow', {
+    ...policy,
+    fs,
+  });
+  return findPermission(rules, facts, policy.roots) && !allow.some(objectionTo) ? allow : [];
+}
+
+function candidates({ call, action, script, touches, host }: Facts, policy: Policy): string[] {
   const [first] = touches;
+  if (call.tool === 'Read' && first) return [`Read(${pathPattern(first.real, policy)})`];
   if (action.kind === 'edit' && first)
     return [...new Set([first.path, first.real].map((path) => editRule(path, policy)))];
   if (host) return [`WebFetch(domain:${host})`];
@@ -28,7 +41,7 @@ export function proposeRules({ call, action, script, touches, host }: Facts, pol
   const redirected = (touch: Touch): boolean =>
     touch.redirect && touch.access === 'write' && !isHarmlessDevice(touch.real);
   const files = touches.filter(redirected).map(({ real }) => `Edit(${pathPattern(real, policy)})`);
-  const parts = script.commands.filter((command) => command.direct && !onlyReads(command));
+  const parts = script.commands.filter((command) => command.direct && !needsNoRule(command));
   const contents = script.plain ? parts.map(commandPattern) : [exactly(script.source.trim())];
   if (contents.includes(null)) return [];
   return [...new Set([...contents.map((content) => `Bash(${content})`), ...files])];
@@ -60,7 +73,7 @@ function commandPattern(command: Command): string | null {
   const words = command.words.filter(({ text }) => text !== '').map(({ value, text }, at) => (at === 0 ? value : text));
   const kept = words.slice(0, prefixLength(words)).join(' ');
   const open = `${before}${kept} *`;
-  return kept === '' || `${before}${kept}`.includes('*') || trustsAnyCode(open)
+  return kept === '' || !takesWildcards(command) || `${before}${kept}`.includes('*') || trustsAnyCode(open)
     ? exactly(before + spelling(command))
     : open;
 }
@@ -76,9 +89,8 @@ function prefixLength(words: string[]): number {
   if (EXACTLY.has(posix.basename(name))) return 0;
   if (name === 'git' && first === '-C') return WORD.test(words[3] ?? '') ? 4 : 0;
   // Before a subcommand, a flag would leave every subcommand open.
-  if (!WORD.test(first))
-    return /^(?:git|npm|pnpm|yarn|docker|kubectl|cargo|go|make|gh|aws|terraform)$/.test(name) ? 0 : 1;
-  if (!HEADINGS.has(first) && !TWO_LEVELS.has(name)) return 2;
+  if (!WORD.test(first)) return HAS_SUBCOMMANDS.test(name) ? 0 : 1;
+  if (!(HEADINGS.has(first) && HAS_SUBCOMMANDS.test(name)) && !TWO_LEVELS.has(name)) return 2;
   return WORD.test(second) ? 3 : 0;
 }
 

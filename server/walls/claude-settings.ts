@@ -7,21 +7,32 @@ const rules = z.array(z.unknown()).default([]);
 const texts = z.array(z.string()).default([]).catch([]);
 const flag = z.boolean().default(false).catch(false);
 
+/** Claude Code ignores a key in the wrong letter case, and with it rules that their author relies on. */
+const caseChecked = (keys: string[]) =>
+  z.unknown().superRefine((value, context) => {
+    const wrong = Object.keys(value ?? {}).find((key) => !keys.includes(key) && keys.includes(key.toLowerCase()));
+    if (wrong) context.addIssue({ code: 'custom', message: `"${wrong}" must be written "${wrong.toLowerCase()}"` });
+  });
+
 /** The parts of a Claude Code settings file that bear on the policy. */
-export const ClaudeSettings = z.object({
-  permissions: z.object({ deny: rules, ask: rules, allow: rules, additionalDirectories: texts }).prefault({}),
-  allowManagedPermissionRulesOnly: flag,
-  env: z.record(z.string(), z.unknown()).catch({}),
-  sandbox: z
-    .object({
-      excludedCommands: texts,
-      enableWeakerNestedSandbox: flag,
-      filesystem: z.object({ allowWrite: texts, allowRead: texts }).optional(),
-      network: z.object({ allowAllUnixSockets: flag, allowUnixSockets: texts, allowedDomains: texts }).optional(),
-    })
-    .optional()
-    .catch(undefined),
-});
+export const ClaudeSettings = caseChecked(['permissions']).pipe(
+  z.object({
+    permissions: caseChecked(['deny', 'ask', 'allow'])
+      .pipe(z.object({ deny: rules, ask: rules, allow: rules, additionalDirectories: texts }))
+      .prefault({}),
+    allowManagedPermissionRulesOnly: flag,
+    env: z.record(z.string(), z.unknown()).catch({}),
+    sandbox: z
+      .object({
+        excludedCommands: texts,
+        enableWeakerNestedSandbox: flag,
+        filesystem: z.object({ allowWrite: texts, allowRead: texts }).optional(),
+        network: z.object({ allowAllUnixSockets: flag, allowUnixSockets: texts, allowedDomains: texts }).optional(),
+      })
+      .optional()
+      .catch(undefined),
+  }),
+);
 export type ClaudeSettings = z.infer<typeof ClaudeSettings>;
 
 const Trust = z.object({

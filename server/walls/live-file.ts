@@ -15,7 +15,18 @@ export function parseJson<Value>(text: string | null, schema: z.ZodType<Value>):
   const parsed = schema.safeParse(text?.trim() ? JSON.parse(text) : {});
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
+  if (issue?.code === 'custom') throw new Error(issue.message);
   throw new Error(`${z.core.toDotPath(issue?.path ?? []) || 'the top level'}: ${issue?.message}`);
+}
+
+/** Nothing for a missing file, also where a plain file stands in the place of one of its folders. */
+function statOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(file, { throwIfNoEntry: false });
+  } catch (error) {
+    if (error instanceof Error && 'code' in error && error.code === 'ENOTDIR') return undefined;
+    throw error;
+  }
 }
 
 /** Reads JSON files as they are at this moment. The result is the same object for as long as a file is unchanged. */
@@ -27,11 +38,11 @@ export function liveFiles<Value>(schema: z.ZodType<Value>): (file: string) => Re
     let stamp: string | null = null;
     let reading: Reading<Value>;
     try {
-      const stats = fs.statSync(file, { throwIfNoEntry: false });
+      const stats = statOf(file);
       if (!stats) stamp = 'missing';
       else if (Date.now() - stats.ctimeMs > SETTLED_MS) stamp = `${stats.ino} ${stats.ctimeMs} ${stats.size}`;
       if (before && stamp !== null && stamp === before.stamp) return before.reading;
-      // Where a file is missing, the sandbox leaves an empty stand-in; a pipe would never end.
+      // Reading a pipe would never end.
       text = stats?.isFile() ? readText(file) : null;
       const same = before && text === before.text;
       reading = same ? before.reading : { file, value: parseJson(text, schema), problem: null };

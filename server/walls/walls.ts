@@ -184,7 +184,7 @@ export function createWalls({ paths, settings, bus, rights }: Parts, ownEnv = pr
     propose(call, seat, cwd) {
       const around = surroundings(seat, cwd);
       const facts = factsIfFew(call, around);
-      return facts ? proposeRules(facts, around.policy) : [];
+      return facts ? proposeRules(facts, around.policy, disk) : [];
     },
     checkAlways,
     addProjectRules(actor, workspace, rules) {

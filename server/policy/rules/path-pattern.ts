@@ -31,7 +31,7 @@ export function anchor(
 
 /** `src/**` covers `src` itself too. For deny and ask it then matches at any depth, and for allow only at the top. */
 function gitignoreLine(pattern: string, list: ListName): string {
-  const line = pattern.replace(/^#/, '\\#');
+  const line = pattern.replace(/^#/, '\\#').replace(/\/{2,}/g, '/');
   if (line === '/' || line === '/**') return '**';
   if (!line.endsWith('/**')) return line;
   const folder = line.slice(0, -3);

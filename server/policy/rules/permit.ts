@@ -5,25 +5,35 @@ import type { Command, Script } from '../shell/script.ts';
 import { findRule, firstWord, matchesPattern } from './command-pattern.ts';
 import type { RuleList } from './compile.ts';
 import { matchPath, type PathIndex } from './path-pattern.ts';
+import { isOutOfReach, isSensitive, needsNoRule, removesWorkspace, takesWildcards, unwrapped } from './reach.ts';
 import { matchTarget, matchTool } from './restrict.ts';
 import type { Rule } from './syntax.ts';
 
 /** The only variables that Claude Code looks past for an allow rule. */
 const SAFE_ASSIGNMENT =
   /^(?:NODE_ENV|CI|LANG|TZ|TERM|NO_COLOR|FORCE_COLOR|RUST_LOG|RUST_BACKTRACE|GOOS|GOARCH|PYTHONUNBUFFERED)=[\w./:-]*$/;
-const TRANSPARENT = new Set(['timeout', 'time', 'nice', 'nohup', 'stdbuf', 'command']);
-/** No wildcard can say what these would run. */
-const EXACT_ONLY = new Set(['watch', 'eval', 'setsid', 'ionice', 'flock']);
 
 /** The allow rule under which the whole call passes. `roots` are the workspace, then the other allowed folders. */
 export function findPermission(rules: RuleList, facts: Facts, roots: string[]): Rule | null {
-  const { call, action, script, touches } = facts;
+  const { script, touches } = facts;
   const [workspace = '/'] = roots;
-  const steers = (touch: Touch): boolean => touch.access === 'write' && isSteering(touch, workspace);
-  if (action.kind === 'edit' && touches.some(steers)) return null;
-  const whole = matchTool(rules, call.tool);
-  if (whole) return whole;
-  if (!script) return matchTarget(rules, facts) ?? (touches[0] ? permitPath(rules, touches[0]) : null);
+  const rule =
+    matchTool(rules, facts.call.tool) ??
+    (script ? permitScript(rules, facts, script, roots) : permitTarget(rules, facts));
+  const guarded = (touch: Touch): boolean =>
+    touch.access === 'write' && (isSteering(touch, workspace) || isSensitive(touch, workspace));
+  return rule && !touches.some(guarded) && !(script && removesWorkspace(script, workspace)) ? rule : null;
+}
+
+function permitTarget(rules: RuleList, facts: Facts): Rule | null {
+  const [first, ...others] = facts.touches;
+  if (!first || facts.action.kind === 'unknown') return matchTarget(rules, facts);
+  return others.every((touch) => facts.action.kind === 'search' || permitPath(rules, touch))
+    ? permitPath(rules, first)
+    : null;
+}
+
+function permitScript(rules: RuleList, { action, touches, cwd }: Facts, script: Script, roots: string[]): Rule | null {
   if (action.kind !== 'command' || !action.ownShell) return null;
   const any = rules.tools.get('Bash');
   if (any) return any;
@@ -31,9 +41,9 @@ export function findPermission(rules: RuleList, facts: Facts, roots: string[]): 
   const inBounds = (touch: Touch): boolean => {
     if (touch.access === 'mention' || isHarmlessDevice(touch.real)) return true;
     const free = !(touch.redirect && touch.access === 'write') && roots.some((root) => within(touch.real, root));
-    return !steers(touch) && (free || permitPath(rules, touch) !== null);
+    return free || permitPath(rules, touch) !== null;
   };
-  return rule && touches.every(inBounds) ? rule : null;
+  return rule && touches.every(inBounds) && !isOutOfReach(script, cwd) ? rule : null;
 }
 
 /** A link needs both of its ends allowed. Who may edit a file may read it. */
@@ -51,8 +61,10 @@ function permitText({ commands }: RuleList, text: string, exact: boolean, wildca
   );
 }
 
-function permitLine(rules: RuleList, { source }: Script): Rule | null {
-  return permitText(rules, source.trim(), true, false);
+/** An exact rule for the whole line, unless that has a pipe, is a subshell or ends in `&`. */
+function permitLine(rules: RuleList, { source, pipelines }: Script): Rule | null {
+  const line = source.trim();
+  return pipelines.length > 0 || line[0] === '(' || line.endsWith('&') ? null : permitText(rules, line, true, false);
 }
 
 /** Each part needs a rule, unless it only reads. */
@@ -62,14 +74,10 @@ function permitParts(rules: RuleList, script: Script): Rule | null {
   for (const command of script.commands) {
     if (!command.direct) continue;
     const rule = permitCommand(rules, command, script.source, true);
-    if (!rule && !onlyReads(command)) return null;
+    if (!rule && !needsNoRule(command)) return null;
     first ??= rule;
   }
   return first;
-}
-
-export function onlyReads({ risk, inner }: Command): boolean {
-  return risk === 'low' && (!inner || onlyReads(inner));
 }
 
 /** A command as an allow rule sees it: quotes stay, except on the program. */
@@ -82,20 +90,11 @@ export function spelling({ words }: Command): string {
 export const hasSafeAssignments = ({ assignments }: Command): boolean =>
   assignments.every((text) => SAFE_ASSIGNMENT.test(text));
 
-/** The command that an allow rule sees in place of a wrapper such as `timeout`. */
-export function unwrapped({ name, words, inner }: Command): Command | null {
-  return TRANSPARENT.has(name) &&
-    words[0]?.value === name &&
-    !words.some(({ value }) => name === 'time' && value === '-o')
-    ? inner
-    : null;
-}
-
 function permitCommand(rules: RuleList, command: Command, source: string, exact: boolean): Rule | null {
-  const { name, words, assignments, inner, span } = command;
+  const { words, assignments, inner, span } = command;
   const text = spelling(command);
   const tidy = exact && !/\s\s|\t/.test(source.slice(span.start, span.end).replace(/"[^"]*"|'[^']*'/g, '_'));
-  const wildcards = !EXACT_ONLY.has(name);
+  const wildcards = takesWildcards(command);
   const typed = assignments.length > 0 && permitText(rules, `${assignments.join(' ')} ${text}`, tidy, wildcards);
   if (typed || !hasSafeAssignments(command)) return typed || null;
   const rule = permitText(rules, text, tidy, wildcards);

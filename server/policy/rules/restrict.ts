@@ -21,7 +21,7 @@ export function findRestriction(rules: RuleList, list: 'deny' | 'ask', facts: Fa
   const hit = script && matchScript(rules.commands, script);
   if (hit || (script && list === 'ask')) return hit;
   for (const touch of facts.touches) {
-    if (touch.access === 'mention' && touch.found !== 'file') continue;
+    if (touch.access === 'probe' || (touch.access === 'mention' && touch.found !== 'file')) continue;
     const writes = touch.access === 'write';
     const byPath =
       (writes && matchTouch(rules.edit, touch)) || ((!writes || list === 'deny') && matchTouch(rules.read, touch));

@@ -38,6 +38,8 @@ export function parseRule(text: unknown, list: ListName, source: string): Rule |
   if (list === 'allow' && name.includes('*') && !/^mcp__[^*]+?__/.test(name)) {
     return { fault: 'An allow rule may have * in a name only after mcp__server__.' };
   }
+  if (list === 'allow' && inner !== undefined && name.startsWith('mcp__'))
+    return { fault: 'An allow rule for an MCP tool takes no parentheses.' };
   const tool = canonicalTool(name);
   const content = inner === undefined || inner === '*' ? null : inner.replace(/\\([()])/g, '$1');
   if (content !== null && PATH_TOOLS.has(tool) && content.endsWith(':*')) {

@@ -78,7 +78,10 @@ export function readWrapper(wrapper: Wrapper, command: Command, outer: Scope, st
     scope = { ...scope, folders: foldersAfter(scope, folder) };
   }
   const rest = parsed.operands.slice(wrapper.own + (parsed.operands[0]?.value === '-' ? 1 : 0));
-  const code = valuesOf(takesLine ? parseOptions(words, 1, wrapper.flags) : parsed, ...wrapper.code);
+  // In `flock file git -c x`, the flag is the inner command's. `su` has no inner command, and takes its flags anywhere.
+  const late =
+    name === 'su' || (name === 'runuser' && !has(parsed, '-u')) || wrapper.code.includes(rest[0]?.value ?? '');
+  const code = valuesOf(takesLine && late ? parseOptions(words, 1, wrapper.flags) : parsed, ...wrapper.code);
   if (code.length > 0 || wrapper.joins) {
     runCode(takesLine ? code : [...code, ...rest], command, scope);
     return false;

@@ -94,7 +94,7 @@ const filter: Reader = ({ name, words }, scope) => {
 
 const test: Reader = ({ words }, scope) => {
   for (const [at, word] of words.entries()) {
-    if (/^-[bcdefghkprsuwxLOS]$/.test(words[at - 1]?.value ?? '')) touch(scope, word, 'list');
+    if (/^-[bcdefghkprsuwxLOS]$/.test(words[at - 1]?.value ?? '')) touch(scope, word, 'probe');
     else if (/^-(?:nt|ot|ef)$/.test(words[at - 1]?.value ?? '')) mention(scope, word);
   }
   // `-v` evaluates an array index, which can hold a command.

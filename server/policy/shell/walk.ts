@@ -18,6 +18,7 @@ import { type Flow, readRedirects, readSimple } from './simple.ts';
 import { touch } from './touch.ts';
 import { expandWord } from './words.ts';
 
+const TOO_MANY_OPEN = new RegExp(`\\({${LIMITS.commandNesting + 1}}`);
 const MOST_FOLDERS = 4;
 /** A loop over more words than this is read once, with its variable unknown. */
 const MOST_ROUNDS = 40;
@@ -82,7 +83,8 @@ function walk(node: SyntaxNode, scope: Scope): Flow {
       return readSimple(node, scope, descend);
     case 'Script': {
       const [error] = node.errors ?? [];
-      if (error?.message.includes('depth')) throw new TooLarge('commandNesting');
+      if (error && (error.message.includes('depth') || TOO_MANY_OPEN.test(scope.script.source)))
+        throw new TooLarge('commandNesting');
       if (error) markUnresolved(scope, `it cannot be parsed (${error.message})`);
       return walkStatements(node.commands, scope);
     }
@@ -117,7 +119,6 @@ function walk(node: SyntaxNode, scope: Scope): Flow {
       return flow;
     }
     case 'TestCommand':
-      scope.script.plain = false;
       walkTest(node, scope);
       return stay(scope.folders);
     default:
@@ -253,8 +254,9 @@ function walkTest(node: SyntaxNode, scope: Scope): void {
   if (node.type === 'TestUnary' && /^-[bcdefghkprsuwxLOS]$/.test(node.operator)) {
     const files: Arg[] = [];
     expandWord(node.operand, scope, descend, files, false);
-    for (const file of files) touch(scope, file, 'list');
+    for (const file of files) touch(scope, file, 'probe');
   } else if (node.type === 'Word') {
+    scope.script.plain = false;
     raise(scope, 'medium', 'it is more than a list of commands', spanOf(node, scope));
     descend(node, scope);
   } else forEachChild(node, (child) => walkTest(child, deeper(scope)));
