@@ -1,4 +1,4 @@
-import { signInitData } from './init-data.ts';
+import type { Person } from './api.ts';
 import { type App, type Look, openPage } from './page.ts';
 import { expect, test as worldTest } from './world.ts';
 
@@ -7,7 +7,7 @@ export { expect };
 
 type Options = Look & {
   /** The Telegram account that opens the app. The owner by default. */
-  person?: { id: number; name: string };
+  person?: Person;
   /** Launch data as it is, in place of `person`'s. */
   initData?: string;
   /** Another address of the same daemon, such as a tunnel's. */
@@ -20,9 +20,8 @@ export type OpenApp = (options?: Options) => Promise<App>;
 export const test = worldTest.extend<{ openApp: OpenApp }>({
   async openApp({ world, browser }, use) {
     const apps: App[] = [];
-    await use(async ({ person = { id: 1001, name: 'Dev' }, initData, url = world.appUrl, ...look } = {}) => {
-      const signed = initData ?? signInitData(world.token, { id: person.id, first_name: person.name });
-      const app = await openPage(browser, url, signed, look);
+    await use(async ({ person, initData = world.initData(person), url = world.appUrl, ...look } = {}) => {
+      const app = await openPage(browser, url, initData, look);
       apps.push(app);
       return app;
     });

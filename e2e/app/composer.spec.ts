@@ -1,0 +1,100 @@
+import { LIMITS } from '../../server/contract/limits.ts';
+import { expect, test } from '../harness/app.ts';
+import { composer, finished, fromMenu, gate, send, tap, timeline, title } from './steps.ts';
+
+test('messages queue, can be removed, and can interrupt; a draft survives; a lost reply sends once', async ({
+  world,
+  openApp,
+}) => {
+  world.model.script('Write the essay', [{ text: ['A long essay begins.\n', gate()] }]);
+  world.model.script('Write another', [{ text: ['A second essay begins.\n', gate()] }]);
+  const session = await world.session();
+  const app = await openApp({ route: `session/${session.id}` });
+  const queue = app.page.getByRole('list', { name: 'Messages not delivered yet' }).getByRole('listitem');
+
+  await send(app, 'Write the essay');
+  await expect(timeline(app)).toContainText('A long essay begins.');
+  await send(app, 'Never mind this');
+  await send(app, 'Then check the spelling');
+  await composer(app).fill('Make it a haiku');
+  await app.page.reload();
+  await expect(composer(app)).toHaveValue('Make it a haiku');
+  await expect(queue).toHaveText([/Never mind this/, /Then check the spelling/]);
+  await app.check('composer-queue');
+
+  await tap(queue.first(), 'Remove message');
+  await expect(queue).toHaveCount(1);
+  await app.button('Interrupt and send').click();
+  await finished(app, 2);
+  await expect(timeline(app)).toContainText(/Stopped ·.*Make it a haiku.*Then check the spelling/s);
+  expect(world.model.prompts().join('\n')).toMatch(/^Make it a haiku\nThen check the spelling$/m);
+  expect(JSON.stringify(world.model.requests)).not.toContain('Never mind');
+
+  await send(app, 'Write another');
+  await expect(timeline(app)).toContainText('A second essay begins.');
+  await app.button('Stop').click();
+  await expect(timeline(app).getByText(/^Stopped ·/)).toHaveCount(2);
+  await expect(title(app)).toContainText('Idle');
+
+  await app.page.route('**/messages', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await composer(app).fill('Only once, please');
+  await app.button('Send').click();
+  await expect(app.page.getByText('Your machine cannot be reached')).toBeVisible();
+  await app.button('Send').click();
+  await expect(composer(app)).toHaveValue('');
+  await finished(app, 3);
+  expect((await session.events('message')).filter(({ text }) => text === 'Only once, please')).toHaveLength(1);
+});
+
+test('an attached file reaches Claude, bad uploads are refused, and slash commands run', async ({ world, openApp }) => {
+  world.write('.claude/commands/greet.md', '---\ndescription: Greet the shop\n---\nSay hello to $ARGUMENTS');
+  world.model.script('What is in this', [
+    () => ({ tool: 'Read', input: { file_path: /Attached file: (.*)/.exec(world.model.prompts().at(-1))[1] } }),
+  ]);
+  world.model.script('Say hello to the mugs', ['Hello, mugs.']);
+  const session = await world.session();
+  const app = await openApp({ route: `session/${session.id}` });
+  const attach = async (name: string, buffer: Buffer) => {
+    const [chooser] = await Promise.all([
+      app.page.waitForEvent('filechooser'),
+      app.button('Attach a photo or file').click(),
+    ]);
+    await chooser.setFiles({ name, mimeType: 'text/plain', buffer });
+  };
+
+  await attach('huge.mov', Buffer.alloc(LIMITS.uploadBytes + 1));
+  await expect(app.page.getByText('huge.mov is larger than the limit of 20 MB.')).toBeVisible();
+  await attach('..\\notes.txt', Buffer.from('x'));
+  await expect(app.page.getByText('Give the file a plain name, with no path in it.')).toBeVisible();
+  const upload = (name: string, size: number) =>
+    world
+      .api()
+      .call('POST', `/api/sessions/${session.id}/attachments?name=${encodeURIComponent(name)}`, new Uint8Array(size));
+  expect(await upload('../notes.txt', 1)).toMatchObject({ status: 400 });
+  expect(await upload('huge.mov', LIMITS.uploadBytes + 1)).toMatchObject({ status: 413 });
+
+  await attach('reçu de caisse.txt', Buffer.from('three blue mugs'));
+  await expect(app.page.getByRole('list', { name: 'Attachments' })).toHaveText('reçu de caisse.txt');
+  await app.check('composer-attachment');
+  await send(app, 'What is in this?');
+  await finished(app, 1);
+  expect(world.model.results('What is in this')).toEqual([
+    { isError: false, text: expect.stringContaining('three blue mugs') },
+  ]);
+  expect(world.git('status', '--porcelain')).not.toContain('caisse');
+
+  await app.button('Slash commands').click();
+  await expect(app.button(/^\/compact/)).toBeVisible();
+  await app.check('composer-commands');
+  await app.button(/^\/greet Greet the shop/).click();
+  await composer(app).pressSequentially('the mugs');
+  await app.button('Send').click();
+  await expect(timeline(app)).toContainText('Hello, mugs.');
+
+  await send(app, '/etc/hosts is a path');
+  await finished(app, 3);
+  expect(world.model.prompts().at(-1)).toContain('/etc/hosts is a path');
+  await fromMenu(app, 'Compact the conversation');
+  await expect(timeline(app)).toContainText('The conversation was compacted.');
+  await expect(title(app)).toContainText('Idle');
+});
