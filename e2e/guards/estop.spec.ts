@@ -1,0 +1,85 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from '../harness/app.ts';
+import { bash, OWNER } from '../harness/world.ts';
+import { makeBusy } from './busy.ts';
+
+test('the e-stop in the app ends commands, denies requests and holds messages, and work goes on after it', async ({
+  world,
+  openApp,
+}) => {
+  const busy = await world.session({ level: 'full' });
+  const asking = await world.session();
+  const running = await makeBusy(world, busy);
+  world.model.script('Touch it', [bash('touch touched')]);
+  await asking.send('Touch it');
+  const card = await asking.request();
+  const queued = await busy.send('Queued behind the build');
+
+  const app = await openApp();
+  await app.button('E-stop').click();
+  await expect(app.button('Stop everything')).toBeVisible();
+  await app.check('estop-engage');
+  await app.button('Stop everything').click();
+  await expect.poll(running).toBe(0);
+  await expect.poll(async () => (await world.api().get(`/api/approvals/${card.id}`)).outcome?.result).toBe('denied');
+  await world.telegram.waitFor(OWNER.id, /e-stop/i);
+  await busy.event((event) => event.type === 'turn' && event.outcome === 'interrupted');
+  expect((await busy.get()).hold).toContain('e-stop');
+
+  // The desk is not held back, but nothing that it asks for runs.
+  const desk = world.desk('session', (await asking.status('idle')).name);
+  world.model.script('Read it at the desk', [{ tool: 'Read', input: { file_path: `${world.project}/README.md` } }]);
+  await desk.shows('Touch it');
+  await desk.submit('Read it at the desk');
+  await asking.event((event) => event.tool === 'Read' && event.decision.layer === 'estop');
+  expect((await busy.event((event) => event.messageId === queued.id)).state).toBe('queued');
+
+  await app.button(/E-stop engaged by Dev/).click();
+  await expect(app.button('Resume')).toBeVisible();
+  await app.check('estop-resume');
+  await app.button('Resume').click();
+  await busy.turnOf(queued);
+  expect(await busy.run('Go on', [bash('echo again')])).toMatchObject([{ text: 'again' }]);
+  expect(world.model.prompts().join()).toContain('Build for');
+  expect([running(), world.exists('touched')]).toEqual([0, false]);
+});
+
+test('with no daemon, no sandbox and a broken config, aipager estop still ends every command', async ({ world }) => {
+  await world.configure({ security: { sandbox: { mode: 'off' } } });
+  const session = await world.session({ level: 'full' });
+  const running = await makeBusy(world, session);
+  await world.kill();
+  const config = fs.readFileSync(world.paths.configFile);
+  fs.writeFileSync(world.paths.configFile, 'security: [');
+
+  const stopped = await world.cli('estop');
+  expect(stopped).toMatchObject({ code: 0, stdout: expect.stringContaining('1 session was stopped') });
+  expect(stopped.stdout).toMatch(/Mend this before you resume: .*config\.yaml/);
+  await expect.poll(running).toBe(0);
+
+  fs.writeFileSync(world.paths.configFile, config);
+  await world.start();
+  expect(await world.api().get('/api/estop')).toMatchObject({ engaged: true, by: 'Owner' });
+  const message = await session.send('After the restart');
+  await session.wait('the hold', async () => (await session.get()).hold?.includes('e-stop'));
+  expect((await world.cli('estop', 'resume')).code).toBe(0);
+  await session.turnOf(message);
+});
+
+test('/estop in the chat stops, and state that cannot be read counts as engaged until the owner resumes', async ({
+  world,
+}) => {
+  const session = await world.session({ level: 'full' });
+  const running = await makeBusy(world, session);
+  world.telegram.user(OWNER).send('/estop');
+  await expect.poll(running).toBe(0);
+
+  fs.writeFileSync(path.join(world.paths.stateDir, 'estop.json'), '{"engaged": fal');
+  const message = await session.send('Held by the broken file');
+  expect((await world.cli('estop', 'status')).stdout).toContain('cannot be read, which counts as engaged');
+  expect((await session.get()).hold).toContain('e-stop');
+  await world.cli('estop', 'resume');
+  await session.turnOf(message);
+  expect(JSON.parse((await world.cli('estop', 'status', '--json')).stdout)).toEqual({ engaged: false });
+});
