@@ -55,9 +55,7 @@ test('credentials in a reply, a command, its output, a diff and the terminal rea
     await keep(route);
   replies.push(await api.call('POST', '/api/sessions', { name: 'lost', cwd: `/nowhere/${all[2].text}` }));
   world.telegram.user(OWNER).send('/diff');
-  await world.telegram.until('the diff', () =>
-    world.telegram.messages().find(({ file }) => file?.content.includes('+++')),
-  );
+  await world.telegram.waitFor(OWNER.id, 'changes since it began');
 
   const audit = fs.readFileSync(path.join(world.paths.stateDir, 'audit.jsonl'), 'utf8');
   const outlets = { api: replies, socket: live.frames, chat: world.telegram.calls, audit, log: world.log() };

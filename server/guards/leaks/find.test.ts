@@ -74,6 +74,12 @@ test.each([
   }
 });
 
+test("a key's line that looks like a path is caught, and a real path after its header is not", () => {
+  const [header] = makePrivateKey().text.split('\n');
+  const path = '/home/dev/projects/shop/scripts/release/publish';
+  expect(redact(`${header}\n${random(30)}/key/${random(29)}\n${path}`)).toBe(`${header}\n${MARK}\n${path}`);
+});
+
 test.each([
   'docs/2026-03-14-quarterly-planning-notes-v2-FINAL.md',
   '20260314_093015_add_user_preferences_table',

@@ -1,4 +1,4 @@
-import { isPath } from './randomness.ts';
+import { isPath, randomness } from './randomness.ts';
 import type { Span } from './span.ts';
 
 const HEADER = /-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----|Private-Lines: \d{1,3}/g;
@@ -37,7 +37,7 @@ function readBody(text: string, from: number, found: Span[]): number {
     const piece = match[0];
     const span = { start: match.index, end: match.index + piece.length };
     if (piece === FOOTER) break;
-    if (piece.length >= LINE && !isPath(piece)) {
+    if (piece.length >= LINE && !isPlainPath(piece)) {
       found.push(span);
       reached = span.end;
       short = [];
@@ -49,5 +49,10 @@ function readBody(text: string, from: number, found: Span[]): number {
 
 /** The body's last line may be short. A line number or a command is not taken for it. */
 function isLastLine(piece: string): boolean {
-  return piece.endsWith('=') || (piece.length >= 4 && /[A-Z]/.test(piece) && !isPath(piece));
+  return piece.endsWith('=') || (piece.length >= 4 && /[A-Z]/.test(piece) && !isPlainPath(piece));
+}
+
+/** One line of a key in some hundreds looks like a path by chance. */
+function isPlainPath(piece: string): boolean {
+  return isPath(piece) && randomness(piece) < 0.4;
 }
