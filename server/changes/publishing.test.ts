@@ -1,7 +1,10 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { DEVELOPER, numbered, OWNER, project } from './project.fixture.ts';
 
 function withRemote(files = { a: '1\n' }) {
@@ -27,6 +30,17 @@ describe('commit', () => {
     expect(await p.changes.branch(OWNER, p.place)).toMatchObject({ name: 'main', head: null });
     await p.commit('First');
     expect(p.sh('git ls-tree -r --name-only HEAD; git status --short')).toBe('pkg/a\n?? top');
+  });
+
+  test("is signed where the user's config asks for it", async () => {
+    const p = project({ a: '1\n' });
+    const gpg = path.join(p.scratch, 'gpg');
+    const script = `cat > /dev/null; printf '\\n[GNUPG:] SIG_CREATED D\\n' >&2; echo "signed with $3"`;
+    fs.writeFileSync(gpg, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    fs.appendFileSync(`${p.home}/.gitconfig`, `signingkey = mine\n[commit]\ngpgsign = true\n[gpg]\nprogram = ${gpg}\n`);
+    p.write({ a: '2\n' });
+    await p.commit('Two');
+    expect(p.sh('git cat-file commit HEAD')).toContain('gpgsig signed with mine');
   });
 
   test('refuses a file that changed after it was shown', async () => {
@@ -116,6 +130,40 @@ describe('push', () => {
     const p = withRemote();
     p.sh(setUp);
     await expect(p.push()).rejects.toThrow(message);
+  });
+
+  test("goes over ssh with the user's own command, and not the repository's", async () => {
+    const p = withRemote();
+    const ssh = path.join(p.scratch, 'ssh');
+    fs.writeFileSync(ssh, '#!/bin/sh\nfor last; do :; done\nexec sh -c "$last"\n', { mode: 0o755 });
+    p.sh(`git config --global core.sshCommand ${ssh}; git config core.sshCommand false
+      git remote set-url origin git@127.0.0.1:${p.scratch}/remote.git`);
+    await p.push();
+    expect(p.remote('log --format=%s')).toBe('start');
+  });
+
+  test("goes over http with the user's credential helper, and fails without waiting for a password", async () => {
+    const p = withRemote();
+    const password = crypto.randomUUID();
+    const server = http.createServer((request, response) => {
+      if (request.headers.authorization !== `Basic ${btoa(`me:${password}`)}`) {
+        return response.writeHead(401, { 'www-authenticate': 'Basic' }).end();
+      }
+      const listing = request.method === 'GET';
+      response.setHeader('content-type', `application/x-git-receive-pack-${listing ? 'advertisement' : 'result'}`);
+      if (listing) response.write('001f# service=git-receive-pack\n0000');
+      const flags = ['--stateless-rpc', ...(listing ? ['--advertise-refs'] : [])];
+      const git = spawn('git', ['receive-pack', ...flags, `${p.scratch}/remote.git`]);
+      if (!listing) request.pipe(git.stdin);
+      git.stdout.pipe(response);
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => server.close().closeAllConnections());
+    p.sh(`git remote set-url origin http://127.0.0.1:${server.address().port}/remote.git`);
+    await expect(p.push()).rejects.toThrow('git has no password');
+    p.sh(`git config --global credential.helper '!echo username=me; echo password=${password}; :'`);
+    await p.push();
+    expect(p.remote('log --format=%s')).toBe('start');
   });
 
   test("a remote's address is shown without its password", async () => {

@@ -16,6 +16,22 @@ const LISTED_COMMITS = 20;
 /** A remote that is a folder is served by a git on this machine, under that folder's config. */
 const INERT_RECEIVER = `git ${INERT_FLAGS} -c receive.denyCurrentBranch=refuse -c receive.autogc=false receive-pack`;
 
+const KNOWN_FAILURES: [words: RegExp, advice: (remote: string) => string][] = [
+  [
+    /\((fetch first|non-fast-forward)\)/,
+    (remote) => `${remote} has commits that this branch lacks. Pull them first, then push.`,
+  ],
+  [
+    /terminal prompts disabled/,
+    (remote) =>
+      `git has no password for ${remote}. Set a credential helper in your global git config, or push at the desk.`,
+  ],
+  [
+    /Permission denied \(publickey/,
+    (remote) => `${remote} accepted no ssh key. Start aipager where it can reach your ssh agent, or push at the desk.`,
+  ],
+];
+
 export async function describeBranch({ git, repository, head }: Mirror): Promise<Branch> {
   const remote = head.branch ? remoteOf(repository, head.branch) : null;
   const known = { name: head.branch, head: head.commit, remote: remote && { ...remote, url: shownUrl(remote.url) } };
@@ -51,8 +67,8 @@ export async function pushBranch(mirror: Mirror, confirmed: PushRequest, home: s
   const receiver = folder ? [`--receive-pack=${INERT_RECEIVER}`] : [];
   const args = ['push', '--quiet', '--no-verify', ...receiver, '--', folder ?? remote.url];
   await gitIn(dir, { env, settings })([...args, `${commit}:refs/heads/${branch}`]).catch((error: unknown) => {
-    if (!(error instanceof GitFailure) || !/\((fetch first|non-fast-forward)\)/.test(error.message)) throw error;
-    throw new Refusal('conflict', `${remote.name} has commits that this branch lacks. Pull them first, then push.`);
+    const known = error instanceof GitFailure && KNOWN_FAILURES.find(([words]) => words.test(error.message));
+    throw known ? new Refusal('conflict', known[1](remote.name)) : error;
   });
 
   await repository.git(['update-ref', '-m', 'update by push', tracking, commit]);
