@@ -1,4 +1,5 @@
 import { expect, test } from '../harness/app.ts';
+import { SIZES } from '../harness/page.ts';
 import { DISCOUNTS, SHOP } from './sample.ts';
 import { changesOf } from './screen.ts';
 import { commitFiles, playTurn } from './turn.ts';
@@ -46,6 +47,10 @@ test('a ten-file change is read, commented on, sent as one review, committed and
     }
     await comment('return Math.round(sum)', 'Keep this path for carts with no code.');
     await app.check('changes-commenting');
+    await page.setViewportSize({ width: 320, height: 300 });
+    await button('Done').scrollIntoViewIfNeeded();
+    await expect(line('return Math.round(sum)'), 'the line, above a keyboard').toBeInViewport();
+    await page.setViewportSize(SIZES.phone);
     await page.reload();
     await expect(page.getByText('3 of 10 files viewed')).toBeVisible();
     await app.check('changes-halfway');
@@ -65,6 +70,9 @@ test('a ten-file change is read, commented on, sent as one review, committed and
     await button('Finish').click();
     await sheet.getByLabel('Anything else').fill('Nearly there.');
     await app.check('changes-review');
+    await world.stop();
+    await expect(button('Send 2 comments to Claude')).toHaveAttribute('title', /Not connected/);
+    await world.start();
     const file_path = `${world.project}/src/cart/discount.ts`;
     world.model.script('I reviewed your changes', [
       { tool: 'Read', input: { file_path } },
@@ -75,7 +83,7 @@ test('a ten-file change is read, commented on, sent as one review, committed and
     await expect(page.locator('.request-diff .diff-line.added mark')).toHaveText(['now']);
     await app.check('changes-request');
     await session.allow(await session.request());
-    await expect(page.getByText('Both are addressed.')).toBeVisible();
+    await expect(page.getByRole('paragraph').getByText('Both are addressed.')).toBeVisible();
     const reviews = world.model.prompts().filter((prompt) => prompt.includes('I reviewed'));
     expect(reviews).toHaveLength(1);
     expect(reviews[0]).toContain('Nearly there.');
@@ -89,6 +97,12 @@ test('a ten-file change is read, commented on, sent as one review, committed and
     await button('Continue').click();
     await expect(title).toHaveText('discount.ts');
     await expect(page.locator('.comment')).toHaveCount(0);
+    await playTurn(world, session, 'Go back', {
+      'src/cart/discount.ts': `${DISCOUNTS['src/cart/discount.ts']}// Again.\n`,
+    });
+    await expect(line('// Again.')).toBeVisible();
+    await expect(page.getByText('This file changed while it was open.')).toBeVisible();
+    await app.check('changes-moved');
     await button('Finish').click();
   });
 

@@ -22,7 +22,9 @@ export default function ChangesTab({ session }: { session: Session }): ReactElem
   const { id } = session;
   const [{ scope, turn, path }, go] = usePlace(id);
   const sent = { params: { id }, query: { scope, turn } };
-  const index = useResource('GET /api/sessions/:id/changes', sent, { topic: 'changes', sessionId: id });
+  // With a file open, the query changes only to name the turn that is already shown.
+  const refresh = { topic: 'changes', sessionId: id, keep: path !== undefined } as const;
+  const index = useResource('GET /api/sessions/:id/changes', sent, refresh);
   useRefresh(session, index.reload);
   const review = useReviewDraft(id);
   const viewed = useViewed(id);
@@ -91,7 +93,14 @@ export default function ChangesTab({ session }: { session: Session }): ReactElem
               />
             ))}
       </div>
-      {reviewing && <ReviewSheet session={session} review={review} onClose={() => setReviewing(false)} />}
+      {reviewing && (
+        <ReviewSheet
+          session={session}
+          review={review}
+          onSent={() => go({ scope })}
+          onClose={() => setReviewing(false)}
+        />
+      )}
       {committing && scope === 'uncommitted' && index.data && (
         <CommitSheet session={session} files={files} ticked={committing} onClose={() => setCommitting(null)} />
       )}

@@ -1,7 +1,7 @@
 import { type ReactElement, useState } from 'react';
 import type { ChangedFile, Range } from '../../server/contract/changes.ts';
 import type { Session } from '../../server/contract/sessions.ts';
-import { Badge, Button, confirm, LineCounts, plural, Row, SearchField, Section } from '../kit/index.ts';
+import { Badge, Button, confirm, Icon, LineCounts, plural, Row, SearchField, Section } from '../kit/index.ts';
 import type { ReviewDraft, Viewed } from './drafts.ts';
 import { FileCounts, FileFacts, FileName } from './FileLabel.tsx';
 import { revert, useCannotRevert } from './reverting.ts';
@@ -43,9 +43,10 @@ export function FileIndex({ session, range, files, viewed, review, current, onOp
         action={range.scope !== 'uncommitted' && <RevertAll session={session} turn={range.turn} />}
       >
         {matching.slice(0, limit).map((file) => {
+          const isViewed = viewed.has(file);
           const comments = review.comments.filter(({ path }) => path === file.path).length;
           return (
-            <div key={file.path} className={`row file-row${viewed.has(file) ? ' viewed' : ''}`}>
+            <div key={file.path} className={`row file-row${isViewed ? ' viewed' : ''}`}>
               <button
                 type="button"
                 className="row-main"
@@ -66,15 +67,16 @@ export function FileIndex({ session, range, files, viewed, review, current, onOp
                 </span>
                 <FileCounts file={file} />
               </button>
-              <label className="file-tick" title="Viewed">
-                <input
-                  type="checkbox"
-                  className="checkbox"
-                  aria-label={`Viewed ${file.path}`}
-                  checked={viewed.has(file)}
-                  onChange={(event) => viewed.set(file, event.target.checked)}
-                />
-              </label>
+              <button
+                type="button"
+                className="file-tick"
+                title="Viewed"
+                aria-label={`Viewed ${file.path}`}
+                aria-pressed={isViewed}
+                onClick={() => viewed.set(file, !isViewed)}
+              >
+                <Icon name={isViewed ? 'done' : 'eye'} />
+              </button>
             </div>
           );
         })}
@@ -97,7 +99,7 @@ function RevertAll({ session, turn }: { session: Session; turn?: string }): Reac
   async function run(): Promise<void> {
     const agreed = await confirm({
       title: turn ? 'Revert this turn?' : 'Revert every turn?',
-      text: `Takes back what ${turn ? 'this turn' : 'this session’s turns'} did to files. Other edits stay, commits are not touched, and you can undo it.`,
+      text: `Takes back every change to files made while ${turn ? 'this turn' : 'a turn'} ran, whoever made it. Edits from before and after stay, and so do commits. You can undo this.`,
       action: 'Revert',
       danger: true,
     });

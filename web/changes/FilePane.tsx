@@ -43,6 +43,8 @@ export function FilePane(props: Props): ReactElement | null {
   const [editing, setEditing] = useState<Spot | null>(null);
   const [menuOpen, setMenuOpen] = useState(false);
   const cannotRevert = useCannotRevert(session);
+  const [opened, setOpened] = useState<string>();
+  if (isShown && !opened) setOpened(version);
   if (!isShown) return null;
 
   const at = files.indexOf(file);
@@ -73,6 +75,11 @@ export function FilePane(props: Props): ReactElement | null {
         <FileCounts file={file} />
         <IconButton icon="more" label="File menu" onClick={() => setMenuOpen(true)} />
       </header>
+      {opened !== version && (
+        <p className="file-aside small tinted-warning" role="status">
+          This file changed while it was open.
+        </p>
+      )}
       <Body wide>
         {oldPath && (
           <p className="file-aside hint small">

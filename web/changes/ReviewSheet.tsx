@@ -7,10 +7,10 @@ import { haptic } from '../telegram/telegram.ts';
 import { Comment } from './Comment.tsx';
 import { keyOf, type ReviewDraft, type Spot } from './drafts.ts';
 
-type Props = { session: Session; review: ReviewDraft; onClose: () => void };
+type Props = { session: Session; review: ReviewDraft; onSent: () => void; onClose: () => void };
 
 /** Every comment once more, before they go to Claude as one message. */
-export function ReviewSheet({ session, review, onClose }: Props): ReactElement {
+export function ReviewSheet({ session, review, onSent, onClose }: Props): ReactElement {
   const { comments, summary, key } = review;
   const [editing, onEdit] = useState<Spot | null>(null);
   const whyNot =
@@ -28,7 +28,7 @@ export function ReviewSheet({ session, review, onClose }: Props): ReactElement {
     review.clear();
     haptic('success');
     toast(session.status === 'idle' ? 'Review sent' : 'Review queued for when Claude is free');
-    onClose();
+    onSent();
     navigate(`session/${session.id}`, { replace: true });
   }
 

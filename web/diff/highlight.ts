@@ -1,5 +1,9 @@
 import type { LanguageFn } from 'highlight.js';
 import hljs from 'highlight.js/lib/core';
+import xml from 'highlight.js/lib/languages/xml';
+
+// JSX and Markdown hand their tags to it.
+hljs.registerLanguage('xml', xml);
 
 /** A stretch of a line, and the highlighter's name for what it is. It holds no text, so it can change none. */
 export type Token = { length: number; scope: string };

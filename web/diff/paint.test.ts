@@ -43,6 +43,11 @@ test('a comment opened by a removed line does not colour the added one', async (
   );
 });
 
+test('JSX has its tags coloured', async () => {
+  const [{ pieces }] = paint(rowsOf(['+return <b>x</b>;']), await loadHighlight('a.tsx'));
+  expect(pieces).toContainEqual({ text: 'b', scope: 'name', changed: false });
+});
+
 test('a file of no known kind is not highlighted', async () => {
   expect(await loadHighlight('notes.constructor')).toBeNull();
 });
