@@ -1,0 +1,82 @@
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { World } from '../harness/start-world.ts';
+import { until } from '../harness/until.ts';
+import type { Answering } from './answering.ts';
+import type { Chance } from './chance.ts';
+import type { Mirror } from './mirror.ts';
+import { freeDisk, hostAndClaude, limitFileSize, signal } from './processes.ts';
+
+/** `ms` is how long the fault lasts, and `sessionId` the session whose moment it is aimed at. */
+type Scene = { world: World; mirror: Mirror; answering: Answering; chance: Chance; sessionId: string; ms: number };
+
+/** Faults of different parts overlap. Those of one part take turns. `strike` resolves when the fault is over. */
+type Fault = { part: string; strike(scene: Scene): unknown };
+
+const kill = (which: 'host' | 'claude'): Fault => ({
+  part: 'sessions',
+  strike: ({ sessionId }) =>
+    until(`a ${which} to kill`, () => {
+      const pid = hostAndClaude(sessionId)?.[which];
+      return pid && signal(pid, 'SIGKILL');
+    }),
+});
+
+export const FAULTS: Record<string, Fault> = {
+  'daemon killed': {
+    part: 'daemon',
+    async strike({ world, ms }) {
+      await world.kill();
+      await sleep(ms);
+      await world.start();
+    },
+  },
+  'daemon frozen': {
+    part: 'daemon',
+    async strike({ world, ms }) {
+      signal(world.daemon().pid, 'SIGSTOP');
+      await sleep(ms);
+      signal(world.daemon().pid, 'SIGCONT');
+    },
+  },
+  'disk full': {
+    part: 'daemon',
+    async strike({ world, chance, ms }) {
+      // No write at all, or one that is torn a little way into what the database adds next.
+      const room = chance.odds(0.5) ? 0 : fs.statSync(`${world.paths.databaseFile}-wal`).size + chance.between(0, 9999);
+      limitFileSize(world.daemon().pid, room);
+      await sleep(ms);
+      freeDisk(world.daemon().pid);
+    },
+  },
+  'host killed': kill('host'),
+  'Claude killed': kill('claude'),
+  'WebSocket dropped': { part: 'app', strike: ({ mirror }) => until('a socket to drop', mirror.drop) },
+  'Bot API 429': {
+    part: 'bot',
+    strike: ({ world, chance }) => world.telegram.fail({ status: 429, retryAfter: chance.between(1, 3) }),
+  },
+  'Bot API 409': { part: 'bot', strike: ({ world }) => world.telegram.fail({ status: 409, method: 'getUpdates' }) },
+  'Bot API 5xx': {
+    part: 'bot',
+    strike: ({ world, chance }) =>
+      world.telegram.fail({
+        status: chance.pick([500, 502] as const),
+        method: chance.pick([undefined, 'getUpdates']),
+        times: chance.between(1, 2),
+      }),
+  },
+  'Bot API outage': {
+    part: 'bot',
+    async strike({ world, ms }) {
+      world.telegram.setDown(true);
+      await sleep(ms);
+      world.telegram.setDown(false);
+    },
+  },
+  'model API error': {
+    part: 'model',
+    strike: ({ world, chance }) => world.model.failNext(chance.pick([400, 429, 500, 529])),
+  },
+  'racing answers': { part: 'people', strike: ({ answering }) => answering.race() },
+};

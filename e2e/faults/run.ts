@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { World } from '../harness/start-world.ts';
+import { startAnswering } from './answering.ts';
+import { chanceOf } from './chance.ts';
+import { checkCalls, checkMessages, checkMirror, checkRequests } from './checks.ts';
+import { gatherEvidence, witnessPrompts } from './evidence.ts';
+import { FAULTS } from './faults.ts';
+import { createLedger, MOMENTS } from './ledger.ts';
+import { openMirror } from './mirror.ts';
+import { RULES } from './script.ts';
+import { startWorker, type Worker } from './worker.ts';
+
+export type Plan = { seed: number; count: number; sessions: number; trace(line: string): void };
+
+/** Past the 30 s for which a call waits at the gate. Only a long run has time for it. */
+const LONG_MS = 33_000;
+const LONG_RUN = 100;
+/** The bot sends one message a second, and may be far behind. */
+const SETTLE_MS = 300_000;
+
+/** Keeps sessions at work under faults, lets all come to rest, and compares the product's record with what happened. */
+export async function runFaults(world: World, { seed, count, sessions, trace }: Plan) {
+  const ledger = createLedger(trace);
+  witnessPrompts(world);
+  await world.configure({ permissions: RULES, security: { audit: { enabled: true } } });
+  await world.start();
+  const answering = startAnswering(world, ledger, seed, (id) => mirror.pending.has(id));
+  const mirror = openMirror(world.api(), answering.onRequest);
+  const workers: Worker[] = [];
+  for (let at = 1; at <= sessions; at++)
+    workers.push(await startWorker(world, ledger, chanceOf(seed, `work ${at}`), `work-${at}`));
+  const struck = Object.fromEntries(Object.keys(FAULTS).map((kind) => [kind, 0]));
+
+  /** Deals the kinds like cards, so that every round has each of them. */
+  async function strikeAll(): Promise<void> {
+    const chance = chanceOf(seed, 'faults');
+    const parts = new Map<string, Promise<unknown>>();
+    const deck: string[] = [];
+    for (let number = 1; number <= count; number++) {
+      if (deck.length === 0) deck.push(...chance.shuffled(Object.keys(FAULTS)));
+      const kind = deck.pop();
+      const { part, strike } = FAULTS[kind];
+      const [moment, other] = [chance.pick(MOMENTS), chance.pick(workers)];
+      const ms = chance.odds(0.03) && count >= LONG_RUN ? LONG_MS : chance.between(200, 3000);
+      await parts.get(part);
+      // One in four does not wait for long, and so may strike while an earlier fault has stopped all work.
+      const name = await ledger.next(moment, chance.odds(0.25) ? 500 : 10_000);
+      await sleep(chance.pick([0, 10, 30, 100, 300]));
+      const target = workers.find((worker) => worker.name === name) ?? other;
+      trace(`FAULT ${number}: ${kind}, ${name ? `at ${name}'s ${moment}` : target.name}, ${ms} ms`);
+      const scene = { world, mirror, answering, sessionId: target.id, ms, chance: chanceOf(seed, `fault ${number}`) };
+      const over = Promise.resolve(strike(scene)).then(
+        () => trace(`over ${number}: ${kind} (${++struck[kind]})`),
+        (error) => ledger.violate(`Fault ${number}, ${kind}: ${error.message}`),
+      );
+      parts.set(part, over);
+      // The stand-in keeps every request, and each holds a whole conversation.
+      world.model.requests.length = 0;
+    }
+    await Promise.all(parts.values());
+  }
+
+  let isOver = false;
+  const working = workers.map((worker) => worker.work(() => isOver));
+  await strikeAll();
+  isOver = true;
+  await Promise.all(working);
+  await Promise.all(workers.map((worker) => worker.proveAlive()));
+
+  // Subagents, chat messages and edits may still be on their way, so a finding counts once nothing moves any more.
+  async function look() {
+    await Promise.all(workers.map((worker) => worker.rest()));
+    const evidence = await gatherEvidence(world, workers);
+    const checks = [checkCalls, checkRequests, checkMessages].flatMap((check) => [...check(ledger, evidence)]);
+    return { evidence, found: [...checks, ...checkMirror(mirror, evidence)] };
+  }
+  let { evidence, found } = await look();
+  const lastMove = () => Math.max(world.telegram.calls.at(-1).at, ...evidence.events.map(({ at }) => at));
+  for (const end = Date.now() + SETTLE_MS; found.length > 0 && Date.now() < Math.min(end, lastMove() + LONG_MS); ) {
+    await sleep(1000);
+    ({ evidence, found } = await look());
+  }
+  mirror.close();
+  found.forEach(ledger.violate);
+  const audit = await world.cli('audit', 'verify');
+  if (audit.code !== 0) ledger.violate(`The audit log does not verify: ${audit.stdout}${audit.stderr}`);
+
+  const tally = (keys: string[]) =>
+    Object.fromEntries([...new Set(keys)].sort().map((key) => [key, keys.filter((one) => one === key).length]));
+  return {
+    struck,
+    messages: tally(evidence.events.filter(({ type }) => type === 'message').map(({ state }) => state)),
+    calls: { made: ledger.calls.size, ran: evidence.runs.size },
+    requests: tally(evidence.requests.map(({ outcome }) => [outcome?.result, outcome?.by?.via].join(' ').trim())),
+    violations: ledger.violations,
+    evidence,
+  };
+}
