@@ -125,7 +125,7 @@ test('trap 18: a conversation from outside aipager resumes, and its history outl
   const [{ id }] = (await world.api().get('/api/sessions')).sessions;
 
   await send(app, '/clear');
-  await expect(timeline(app)).toContainText('The conversation was cleared.');
+  await expect(timeline(app)).toContainText(/\/clear.*The conversation was cleared/s);
   await send(app, 'A new topic');
   await finished(app, 2);
   await world.api().delete(`/api/sessions/${id}`);

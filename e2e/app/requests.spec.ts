@@ -38,7 +38,10 @@ test('commands and edits are shown as they are, and answered with Allow, a note 
   await test.step('an edit shows its diff against the file', async () => {
     await expect(card(app, 'Edit a file')).toContainText('très long nom de dossier/totals.js');
     await expect(card(app)).toContainText(/let a = 1;.*let b = 2;.*let b = 3;/s);
-    expect(world.model.results('Tidy up')[0]).toMatchObject({ isError: true, text: expect.stringContaining('Keep the README') });
+    expect(world.model.results('Tidy up')[0]).toMatchObject({
+      isError: true,
+      text: expect.stringContaining('Keep the README'),
+    });
     await app.check('request-edit');
     await tap(card(app), 'Allow');
   });

@@ -1,15 +1,11 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import type { World } from '../harness/start-world.ts';
 
-/** Makes the sample repository in `folder`: a checkout with one failing test. */
-export function createShop(folder: string, env: NodeJS.ProcessEnv, branch = 'main'): string {
+/** Fills a project of the world with the sample code: a checkout with one failing test. */
+export function stockShop(world: World, folder = world.project): string {
   fs.cpSync(path.join(import.meta.dirname, 'fixtures/shop'), folder, { recursive: true });
-  const git = (...args: string[]) => execFileSync('git', args, { cwd: folder, env });
-  git('init', '--quiet', `--initial-branch=${branch}`);
-  git('config', 'user.name', 'Demo');
-  git('config', 'user.email', 'demo@example.com');
-  git('add', '--all');
-  git('commit', '--quiet', '--message=Add the cart and shipping');
+  world.git('-C', folder, 'add', '--all');
+  world.git('-C', folder, 'commit', '--message=Add the cart and shipping');
   return folder;
 }

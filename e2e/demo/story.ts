@@ -59,8 +59,8 @@ function unlessDenied(step: Step): Step {
   };
 }
 
-/** Teaches the scripted model its jobs in the sample repository at `shop`. `after` ends each job's last reply. */
-export function tellStory(model: Model, shop: string, after = ''): void {
+/** Teaches the scripted model its jobs in the sample repository at `shop`. */
+export function tellStory(model: Model, shop: string): void {
   const cart = `${shop}/src/cart.js`;
   const read = { tool: 'Read', input: { file_path: cart } };
   const edit = (old_string: string, new_string: string) => ({
@@ -78,7 +78,7 @@ export function tellStory(model: Model, shop: string, after = ''): void {
       ...edit('cents += item.price;', 'cents += item.price * item.quantity;'),
     },
     runTests,
-    FIXED + after,
+    FIXED,
   ]);
 
   model.script(SURVEY, [
@@ -106,12 +106,12 @@ export function tellStory(model: Model, shop: string, after = ''): void {
       const body = `total(items, code) {\n  const goods = subtotal(items);\n  const due = goods - discountFor(goods, code);\n  return due + shippingFor(${counted});`;
       return edit('total(items) {\n  const goods = subtotal(items);\n  return goods + shippingFor(goods);', body);
     },
-    `\`total()\` now takes a code: **WELCOME10** or **FIVEOFF**. The Changes tab has both files.${after}`,
+    `\`total()\` now takes a code: **WELCOME10** or **FIVEOFF**. The Changes tab has both files.`,
   ]);
 
   model.script(PROMPTS.deploy, [
     { text: 'I need a key for the server.', ...bash('cat ~/.ssh/id_ed25519', { description: 'Check the deploy key' }) },
-    `The policy does not let me read your SSH keys, so I cannot deploy. Open the line above to see why.${after}`,
+    `The policy does not let me read your SSH keys, so I cannot deploy. Open the line above to see why.`,
   ]);
 }
 

@@ -77,13 +77,9 @@ export async function openPage(browser: Browser, url: string, initData: string, 
     },
     /** What is on screen has no serious accessibility fault and does not scroll sideways, also at 320 px. */
     async check(name: string) {
-      await rested(page);
       if (process.env.AIPAGER_SURVEY) await survey(process.env.AIPAGER_SURVEY, name);
-      const { violations } = await new AxeBuilder({ page }).setLegacyMode().options(AXE).analyze();
-      const serious = violations
-        .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-        .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
-      expect(serious, `accessibility of ${name}`).toEqual([]);
+      // Polled, since axe may catch a control in the middle of a fade.
+      await expect.poll(() => seriousViolations(page), `accessibility of ${name}`).toEqual([]);
       for (const one of size === 'phone' ? (['narrow', size] as const) : [size]) {
         await page.setViewportSize(SIZES[one]);
         expect(await page.evaluate(tooWide), `${name} scrolls sideways at ${SIZES[one].width} px`).toEqual([]);
@@ -97,7 +93,16 @@ export async function openPage(browser: Browser, url: string, initData: string, 
 }
 export type App = Awaited<ReturnType<typeof openPage>>;
 
-const AXE = { resultTypes: ['violations' as const] };
+async function seriousViolations(page: Page): Promise<string[]> {
+  await rested(page);
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .options({ resultTypes: ['violations'] })
+    .analyze();
+  return violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
+}
 
 function watch(page: Page, url: string): string[] {
   const faults: string[] = [];

@@ -15,6 +15,8 @@ const Message = z.object({
   command: z.boolean(),
   /** File names. */
   attachments: z.array(z.string()),
+  /** Taken from the transcript of a resumed conversation, so its author and time are not known. */
+  earlier: z.literal(true).optional(),
 });
 
 const Reply = z.object({

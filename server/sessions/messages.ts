@@ -64,8 +64,10 @@ export function createMessages({ db, timeline }: Pick<Parts, 'db' | 'timeline'>)
       db.transaction(() => {
         db.run('UPDATE messages SET state = ? WHERE id = ?', state, id);
         const before = shown(sessionId, id);
-        if (before)
-          timeline.put(sessionId, eventKey(id), { ...before, state, error }, state === 'delivered' ? 'end' : undefined);
+        if (!before) return;
+        // A command's effects are heard before it is known to have been taken, and belong after it.
+        const moves = state === (before.command ? 'typing' : 'delivered');
+        timeline.put(sessionId, eventKey(id), { ...before, state, error }, moves ? 'end' : undefined);
       }),
   };
 }

@@ -45,7 +45,13 @@ export function createStarting(parts: Parts & Helpers): Starting {
   function showEarlier(id: string, said: Said[]): void {
     for (const [at, { by, text: whole }] of said.entries()) {
       const text = clip(whole, redactor.redact);
-      const message = { messageId: `earlier-${at}`, author: null, state: 'delivered', command: false } as const;
+      const message = {
+        messageId: `earlier-${at}`,
+        author: null,
+        state: 'delivered',
+        command: false,
+        earlier: true,
+      } as const;
       timeline.put(
         id,
         `earlier:${at}`,

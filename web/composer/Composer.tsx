@@ -86,7 +86,7 @@ function Editor({ session, onSent }: Props): ReactElement {
       )}
       {busy && !empty && (
         <div className="composer-busy">
-          <span className="hint small grow clip">Waits for this turn</span>
+          <span className="hint small grow clip">Send queues it</span>
           <Button small icon="bolt" whyNot={whyNot} onClick={() => send(true)}>
             Interrupt and send
           </Button>

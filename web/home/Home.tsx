@@ -58,12 +58,12 @@ export function Home({ requests, openSession }: { requests: Card[]; openSession?
     >
       <div className="scroller" ref={keepScroll}>
         <div className="column">
+          <RequestList requests={requests} named />
           {problems.map((problem) => (
             <Banner key={problem} tone="warning">
               {problem}
             </Banner>
           ))}
-          <RequestList requests={requests} named />
           <Recap />
           {sessions.length > 0 ? (
             <SessionList sessions={sessions} openSession={openSession} />

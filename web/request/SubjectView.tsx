@@ -57,7 +57,7 @@ export function SubjectView({ card: { subject, decision, input, sessionId } }: {
     case 'trust':
       return (
         <div className="request-subject">
-          <Code text={subject.folder} />
+          <Code text={shortPath(subject.folder, home)} />
           <p className="small">
             Claude Code will load this folder’s settings, hooks and MCP servers, and those can run programs. Trust it
             only if you know where it came from.
@@ -69,7 +69,7 @@ export function SubjectView({ card: { subject, decision, input, sessionId } }: {
     case 'tool':
       return (
         <div className="request-subject">
-          {subject.summary && <Code text={subject.summary} />}
+          {subject.summary && <Code text={shortPath(subject.summary, home)} />}
           <Clamp more="Show all of the input">
             <InputFields input={input} shown={subject.summary} />
           </Clamp>

@@ -1,4 +1,4 @@
-import { type ReactElement, useEffect } from 'react';
+import { type CSSProperties, type ReactElement, useEffect } from 'react';
 import type { Session, TerminalKey } from '../../server/contract/sessions.ts';
 import { api } from '../api/client.ts';
 import { inView, useCan, useWhyNot } from '../api/live.ts';
@@ -7,6 +7,7 @@ import { Button, Empty, Footer, Literal, Loaded } from '../kit/index.ts';
 import { useFollow } from '../timeline/follow.ts';
 
 const POLL_MS = 700;
+const DEEPEST_INDENT = 8;
 
 const KEYS: { key: TerminalKey; face: string; name?: string }[] = [
   { key: 'escape', face: 'Esc' },
@@ -31,6 +32,12 @@ function linesOf(text: string): string[] {
     .split('\n')
     .map((line) => line.trimEnd());
   return lines.filter((line, at) => line || lines[at - 1]);
+}
+
+/** What wraps is indented under its own line, so that a menu still reads as a menu. */
+function hanging(line: string): CSSProperties {
+  const indent = Math.min(line.search(/[\p{L}\p{N}]|$/u), DEEPEST_INDENT);
+  return { paddingLeft: `${indent}ch`, textIndent: `-${indent}ch` };
 }
 
 export function TerminalTab({ session }: { session: Session }): ReactElement {
@@ -75,7 +82,7 @@ function LiveTerminal({ id }: { id: string }): ReactElement {
             {({ text }) => (
               <section className="terminal mono" aria-label="Terminal screen">
                 {linesOf(text).map((line, at) => (
-                  <pre key={at} className={RULE.test(line) ? 'terminal-rule' : undefined}>
+                  <pre key={at} className={RULE.test(line) ? 'terminal-rule' : undefined} style={hanging(line)}>
                     <Literal text={line || ' '} />
                   </pre>
                 ))}

@@ -6,11 +6,11 @@ import { whoAndWhere } from '../request/wording.ts';
 import { CallView } from './CallView.tsx';
 import type { Block, EventOf } from './events.ts';
 
-type Props = { block: Block; cwd: string; onUnfold: () => void };
+type Props = { block: Block; onUnfold: () => void };
 
 const NOTICE_TONES = { warning: 'warning', error: 'danger' } as const;
 
-export function BlockView({ block, cwd, onUnfold }: Props): ReactElement | null {
+export function BlockView({ block, onUnfold }: Props): ReactElement | null {
   switch (block.type) {
     case 'message':
       return <Message event={block} />;
@@ -20,7 +20,7 @@ export function BlockView({ block, cwd, onUnfold }: Props): ReactElement | null 
       return (
         <div className="card calls">
           {block.calls.map((call) => (
-            <CallView key={call.event.id} call={call} cwd={cwd} onUnfold={onUnfold} />
+            <CallView key={call.event.id} call={call} onUnfold={onUnfold} />
           ))}
         </div>
       );
@@ -46,7 +46,7 @@ export function BlockView({ block, cwd, onUnfold }: Props): ReactElement | null 
             <Banner tone={NOTICE_TONES[block.level]}>{defuse(block.text)}</Banner>
           )}
           {block.detail && (
-            <div className="card">
+            <div className="card timeline-detail">
               <Clamp more="Show all">
                 <Code text={block.detail.replaceAll('\u00a0', ' ')} />
               </Clamp>
@@ -69,7 +69,7 @@ const Reply = memo(function Reply({ text }: { text: string }): ReactElement | nu
 });
 
 const Message = memo(function Message({ event }: { event: EventOf<'message'> }): ReactElement {
-  const { text, author, command, attachments, at } = event;
+  const { text, author, command, attachments, earlier, at } = event;
   const me = useMe();
   const own = author?.id === me.id && author.via === 'app';
   return (
@@ -85,10 +85,12 @@ const Message = memo(function Message({ event }: { event: EventOf<'message'> }):
           <Literal text={name} />
         </p>
       ))}
-      <p className="message-by">
-        {!own && `${author ? defuse(whoAndWhere(author)) : 'Automatic'} · `}
-        {clock(at)}
-      </p>
+      {!earlier && (
+        <p className="message-by">
+          {!own && `${author ? defuse(whoAndWhere(author)) : 'Automatic'} · `}
+          {clock(at)}
+        </p>
+      )}
     </div>
   );
 });

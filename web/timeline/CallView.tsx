@@ -1,9 +1,8 @@
 import { type ReactElement, useState } from 'react';
 import { useMe } from '../api/live.ts';
-import { Clamp, defuse, Icon, type IconName, Literal, plural, Spinner, shortPath, type Tone } from '../kit/index.ts';
+import { defuse, Icon, type IconName, Literal, plural, Spinner, shortPath, type Tone } from '../kit/index.ts';
 import { AllowHost } from '../policy/OpeningSheet.tsx';
-import { InputFields } from '../request/InputFields.tsx';
-import { whoAndWhere } from '../request/wording.ts';
+import { CallDetails, verdictOf } from './CallDetails.tsx';
 import type { Call, EventOf } from './events.ts';
 
 type Tool = EventOf<'tool'>;
@@ -29,28 +28,21 @@ function nameOf(tool: string): string {
   return SHORT_NAMES.get(tool) ?? tool.replace(/^mcp__/, '').replace('__', ' ');
 }
 
-/** Who or what let the call run, or stopped it. */
-function verdictOf({ state, decision, answeredBy }: Tool): string {
-  const verb = state === 'denied' ? 'Denied' : 'Allowed';
-  if (answeredBy) return `${verb} by ${whoAndWhere(answeredBy)}.`;
-  if (decision.verdict === 'ask') return `Asked. ${decision.reason}`;
-  return `${decision.verdict === 'deny' ? 'Blocked' : 'Ran unasked'}. ${decision.reason}`;
-}
-
 function deservesNotice({ event: { state, blockedHosts } }: Call): boolean {
   return state === 'running' || state === 'asked' || state === 'denied' || Boolean(blockedHosts?.length);
 }
 
-type Props = { call: Call; cwd: string; onUnfold: () => void };
+type Props = { call: Call; onUnfold: () => void };
 
 /** One line that opens. A folded subagent still shows those of its calls that are under way or were stopped. */
-export function CallView({ call: { event, calls }, cwd, onUnfold }: Props): ReactElement {
+export function CallView({ call: { event, calls }, onUnfold }: Props): ReactElement {
   const { tool, summary, state, decision, blockedHosts } = event;
   const { label, tone, icon } = STATES[state];
   const [open, setOpen] = useState(false);
   const { home } = useMe();
-  const line =
-    tool !== 'Bash' && summary.startsWith(`${cwd}/`) ? summary.slice(cwd.length + 1) : shortPath(summary, home);
+  const line = shortPath(summary, home).slice(0, 200);
+  // Of a long path, the folders are cut rather than the file's name.
+  const nameAt = 'file_path' in event.input && tool !== 'Bash' ? line.lastIndexOf('/') + 1 : 0;
   const nested = open ? calls : calls.filter(deservesNotice);
   return (
     <div className="call">
@@ -67,15 +59,23 @@ export function CallView({ call: { event, calls }, cwd, onUnfold }: Props): Reac
           {icon ? <Icon name={icon} size={16} /> : <Spinner />}
         </span>
         <strong className="call-name clip">{defuse(nameOf(tool))}</strong>
-        <span className="grow clip mono hint">
-          <Literal text={line.slice(0, 200)} />
+        <span className="call-summary grow mono hint">
+          {nameAt > 0 && (
+            <span className="clip">
+              <Literal text={line.slice(0, nameAt)} />
+            </span>
+          )}
+          <span className="clip">
+            <Literal text={line.slice(nameAt)} />
+          </span>
         </span>
         {calls.length > 0 && <span className="call-count">{plural(calls.length, 'call')}</span>}
         <Icon name={open ? 'up' : 'down'} size={14} />
       </button>
       {state === 'denied' && (
         <p className="call-remark">
-          <span className="tone-danger">{defuse(verdictOf(event))}</span> {decision.remedy && defuse(decision.remedy)}
+          <span className="tone-danger">{defuse(verdictOf(event))}</span>{' '}
+          {decision.remedy && <span className="hint">{defuse(decision.remedy)}</span>}
         </p>
       )}
       {blockedHosts && blockedHosts.length > 0 && (
@@ -86,44 +86,13 @@ export function CallView({ call: { event, calls }, cwd, onUnfold }: Props): Reac
       {blockedHosts?.slice(0, 5).map((host) => (
         <AllowHost key={host} host={host} />
       ))}
-      {open && <Details event={event} />}
+      {open && <CallDetails event={event} />}
       {nested.length > 0 && (
         <div className="call-nested">
           {nested.map((call) => (
-            <CallView key={call.event.id} call={call} cwd={cwd} onUnfold={onUnfold} />
+            <CallView key={call.event.id} call={call} onUnfold={onUnfold} />
           ))}
         </div>
-      )}
-    </div>
-  );
-}
-
-function Details({ event }: { event: Tool }): ReactElement {
-  const { input, output, state, decision, receipt } = event;
-  return (
-    <div className="call-details">
-      <Clamp more="Show all of the input">
-        <InputFields input={input} />
-      </Clamp>
-      {output && (
-        <Clamp more="Show all of the output">
-          <InputFields input={{ output: output.replaceAll('\r\n', '\n').trimEnd() }} />
-        </Clamp>
-      )}
-      {state !== 'denied' && <p className="small">{defuse(verdictOf(event))}</p>}
-      {decision.rule && (
-        <p className="hint small">
-          Rule{' '}
-          <code>
-            <Literal text={decision.rule.text} />
-          </code>{' '}
-          from <Literal text={decision.rule.source} />
-        </p>
-      )}
-      {receipt && (
-        <p className="hint small">
-          Receipt <code>{receipt}</code>
-        </p>
       )}
     </div>
   );

@@ -3,7 +3,7 @@ import type { Session } from '../../server/contract/sessions.ts';
 import { useLive, useWhyNot } from '../api/live.ts';
 import { Composer } from '../composer/Composer.tsx';
 import { Queue } from '../composer/Queue.tsx';
-import { Button, defuse, Empty, Footer, IconButton, Loaded, Spinner } from '../kit/index.ts';
+import { Button, Empty, Footer, IconButton, Loaded, Spinner } from '../kit/index.ts';
 import { RequestList } from '../request/RequestList.tsx';
 import { stopTurn } from '../session/life.ts';
 import { Ended, SessionNotices } from '../session/SessionNotices.tsx';
@@ -14,7 +14,7 @@ import { useTimeline } from './timeline.ts';
 import './timeline.css';
 
 export function TimelineTab({ session }: { session: Session }): ReactElement {
-  const { id, cwd, status, activity } = session;
+  const { id, status } = session;
   const timeline = useTimeline(id);
   const { data, unsent, loadEarlier } = timeline;
   const requests = useLive((state) => state.approvals).filter(({ sessionId }) => sessionId === id);
@@ -51,15 +51,13 @@ export function TimelineTab({ session }: { session: Session }): ReactElement {
                   </Empty>
                 );
               }
-              return blocks.map((block) => <BlockView key={block.id} block={block} cwd={cwd} onUnfold={hold} />);
+              return blocks.map((block) => <BlockView key={block.id} block={block} onUnfold={hold} />);
             }}
           </Loaded>
           {data && (status === 'working' || status === 'starting') && (
             <div className="timeline-activity hint small">
               <Spinner />
-              <span className="grow clip">
-                {status === 'starting' ? 'Starting Claude Code…' : defuse(activity ?? 'Working…')}
-              </span>
+              <span className="grow clip">{status === 'starting' ? 'Starting Claude Code…' : 'Working…'}</span>
               {status === 'working' && (
                 <Button small icon="stop" whyNot={cannotStop} onClick={() => stopTurn(session)}>
                   Stop

@@ -1,0 +1,76 @@
+import type { ReactElement } from 'react';
+import { Clamp, Code, defuse, Literal } from '../kit/index.ts';
+import Markdown from '../markdown/Markdown.tsx';
+import { InputFields } from '../request/InputFields.tsx';
+import { whoAndWhere } from '../request/wording.ts';
+import type { EventOf } from './events.ts';
+
+type Tool = EventOf<'tool'>;
+
+/** Who or what let the call run, or stopped it. */
+export function verdictOf({ state, decision, answeredBy }: Tool): string {
+  const verb = state === 'denied' ? 'Denied' : 'Allowed';
+  if (answeredBy) return `${verb} by ${whoAndWhere(answeredBy)}.`;
+  if (decision.verdict === 'ask') return `Asked. ${decision.reason}`;
+  return `${decision.verdict === 'deny' ? 'Blocked' : 'Ran unasked'}. ${decision.reason}`;
+}
+
+/** What an opened call shows. */
+export function CallDetails({ event }: { event: Tool }): ReactElement {
+  const { tool, output, state, decision, receipt } = event;
+  // The output of an answered question repeats each question with its answer.
+  const answered = tool === 'AskUserQuestion' && state === 'done' && output;
+  return (
+    <div className="call-details">
+      {!answered && (
+        <Clamp more="Show all of the input">
+          <Input event={event} />
+        </Clamp>
+      )}
+      {output && (
+        <Clamp more="Show all of the output">
+          <InputFields input={{ [answered ? 'answers' : 'output']: withPlainLineEnds(output).trimEnd() }} />
+        </Clamp>
+      )}
+      {state !== 'denied' && <p className="small">{defuse(verdictOf(event))}</p>}
+      {decision.rule && (
+        <p className="hint small">
+          Rule{' '}
+          <code>
+            <Literal text={decision.rule.text} />
+          </code>{' '}
+          from <Literal text={decision.rule.source} />
+        </p>
+      )}
+      {receipt && (
+        <p className="hint small">
+          Receipt <code>{receipt}</code>
+        </p>
+      )}
+    </div>
+  );
+}
+
+function withPlainLineEnds(text: string): string {
+  return text.replaceAll('\r\n', '\n');
+}
+
+function signed(sign: string, text: string): string {
+  return withPlainLineEnds(text).replace(/^/gm, `${sign} `);
+}
+
+function Input({ event: { tool, input } }: { event: Tool }): ReactElement {
+  const { plan, old_string: before, new_string: after, replace_all: everywhere, ...rest } = input;
+  if (tool === 'ExitPlanMode' && typeof plan === 'string') return <Markdown text={plan} />;
+  if (tool !== 'Edit' || typeof before !== 'string' || typeof after !== 'string') return <InputFields input={input} />;
+  return (
+    <div className="stack">
+      <InputFields input={rest} />
+      <div className="call-edit">
+        <Code text={signed('−', before)} />
+        <Code text={signed('+', after)} />
+      </div>
+      {everywhere === true && <p className="hint small">Everywhere in the file.</p>}
+    </div>
+  );
+}
