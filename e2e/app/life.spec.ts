@@ -2,6 +2,7 @@ import { execFile, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { promisify } from 'node:util';
 import { killProcesses } from '../../server/host/processes.ts';
+import { hostAndClaude } from '../faults/processes.ts';
 import { expect, test } from '../harness/app.ts';
 import { CLAUDE } from '../harness/machine.ts';
 import { bash } from '../stand-ins/model.ts';
@@ -88,6 +89,7 @@ test('a session starts in a new folder, and keeps its model and autonomy through
   await test.step('resume after a reboot', async () => {
     const { sessions } = await world.api().get('/api/sessions');
     await world.kill();
+    process.kill(hostAndClaude(sessions[0].id).host, 'SIGKILL');
     killProcesses(sessions[0].id);
     await expect(app.page.getByText('Offline. Reconnecting…')).toBeVisible();
     await expect(app.button('Send')).toHaveAttribute('title', /Not connected/);

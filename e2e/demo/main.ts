@@ -4,7 +4,7 @@ import path from 'node:path';
 import { messageOf } from '../../server/contract/errors.ts';
 import { startWorld, type World } from '../harness/start-world.ts';
 import { stockShop } from './shop.ts';
-import { offerMenu, PROMPTS, tellStory } from './story.ts';
+import { PROMPTS, tellStory } from './story.ts';
 
 async function begin(world: World): Promise<void> {
   // With its files under one variable, `aipager open` can find the daemon from the person's own environment.
@@ -17,7 +17,6 @@ async function begin(world: World): Promise<void> {
     projects: [world.project],
   });
   tellStory(world.model, stockShop(world));
-  offerMenu(world.model);
   await world.start();
 
   const { local } = JSON.parse((await world.cli('open', '--json')).stdout);

@@ -70,6 +70,7 @@ export function tellStory(model: Model, shop: string): void {
   const runTests = bash('npm test', { description: 'Run the test suite' });
   const job = (prompt: string, steps: Step[]) => model.script(prompt, steps.map(unlessDenied));
 
+  model.otherwise(MENU);
   job(PROMPTS.fix, [
     { text: 'I’ll run the tests to see what fails.', ...runTests },
     read,
@@ -113,9 +114,4 @@ export function tellStory(model: Model, shop: string): void {
     { text: 'I need a key for the server.', ...bash('cat ~/.ssh/id_ed25519', { description: 'Check the deploy key' }) },
     `The policy does not let me read your SSH keys, so I cannot deploy. Open the line above to see why.`,
   ]);
-}
-
-/** Any other message is answered with the list of jobs. */
-export function offerMenu(model: Model): void {
-  model.script('', [MENU]);
 }

@@ -71,7 +71,7 @@ export async function openPage(browser: Browser, url: string, initData: string, 
     setScheme,
     button: (name: string | RegExp) => page.getByRole('button', { name, exact: true }),
     async back() {
-      if (!telegram) return page.getByRole('button', { name: 'Back' }).click();
+      if (!telegram) return page.getByRole('button', { name: 'Back', exact: true }).click();
       await expect.poll(host.backButtonShown).toBe(true);
       await host.emit('back_button_pressed');
     },

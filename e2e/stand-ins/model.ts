@@ -38,6 +38,7 @@ export async function startModel() {
   const results = new Map<string, ToolResult[]>();
   const requests = [];
   const faults: number[] = [];
+  let unscripted = 'Done.';
 
   function locate(messages) {
     for (let at = messages.length - 1; at >= 0; at--) {
@@ -61,7 +62,7 @@ export async function startModel() {
   async function nextMove(request): Promise<Move> {
     // Requests without tools are Claude Code's own errands, such as a title for the conversation.
     const found = request.tools?.length ? locate(request.messages) : null;
-    if (!found) return { text: 'Done.' };
+    if (!found) return { text: request.tools?.length ? unscripted : 'Done.' };
     const soFar = found.after
       .flatMap(blocksOf)
       .filter((block) => block.type === 'tool_result')
@@ -101,6 +102,10 @@ export async function startModel() {
         .flatMap(blocksOf)
         .filter((block) => block.type === 'text' && !block.text.includes('<system-reminder>'))
         .map((block) => block.text),
+    /** Changes the answer to prompts that have no script. */
+    otherwise(text: string) {
+      unscripted = text;
+    },
     failNext: (status: number) => void faults.push(status),
     close() {
       server.closeAllConnections();

@@ -1,13 +1,13 @@
-import { type CSSProperties, type ReactElement, useEffect } from 'react';
+import { type ReactElement, useEffect } from 'react';
 import type { Session, TerminalKey } from '../../server/contract/sessions.ts';
 import { api } from '../api/client.ts';
 import { inView, useCan, useWhyNot } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
-import { Button, Empty, Footer, Literal, Loaded } from '../kit/index.ts';
+import { Button, Empty, Footer, Loaded } from '../kit/index.ts';
 import { useFollow } from '../timeline/follow.ts';
+import { ScreenText } from './ScreenText.tsx';
 
 const POLL_MS = 700;
-const DEEPEST_INDENT = 8;
 
 const KEYS: { key: TerminalKey; face: string; name?: string }[] = [
   { key: 'escape', face: 'Esc' },
@@ -21,24 +21,6 @@ const KEYS: { key: TerminalKey; face: string; name?: string }[] = [
   { key: 'right', face: '→', name: 'Right' },
   { key: 'enter', face: 'Enter' },
 ];
-
-/** A rule across the terminal, which would wrap into several on a phone. */
-const RULE = /^[\s\u2500-\u259f]{20,}$/;
-
-/** The screen's lines without their padding, and with each run of empty ones as one. */
-function linesOf(text: string): string[] {
-  const lines = text
-    .replaceAll('\u00a0', ' ')
-    .split('\n')
-    .map((line) => line.trimEnd());
-  return lines.filter((line, at) => line || lines[at - 1]);
-}
-
-/** What wraps is indented under its own line, so that a menu still reads as a menu. */
-function hanging(line: string): CSSProperties {
-  const indent = Math.min(line.search(/[\p{L}\p{N}]|$/u), DEEPEST_INDENT);
-  return { paddingLeft: `${indent}ch`, textIndent: `-${indent}ch` };
-}
 
 export function TerminalTab({ session }: { session: Session }): ReactElement {
   if (session.status !== 'ended') return <LiveTerminal id={session.id} />;
@@ -78,17 +60,7 @@ function LiveTerminal({ id }: { id: string }): ReactElement {
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
       <div className="scroller" ref={scroller} tabIndex={0}>
         <div className="column wide">
-          <Loaded resource={screen}>
-            {({ text }) => (
-              <section className="terminal mono" aria-label="Terminal screen">
-                {linesOf(text).map((line, at) => (
-                  <pre key={at} className={RULE.test(line) ? 'terminal-rule' : undefined} style={hanging(line)}>
-                    <Literal text={line || ' '} />
-                  </pre>
-                ))}
-              </section>
-            )}
-          </Loaded>
+          <Loaded resource={screen}>{({ text }) => <ScreenText label="Terminal screen" text={text} />}</Loaded>
         </div>
       </div>
       <Footer>

@@ -1,8 +1,9 @@
 import { memo, type ReactElement } from 'react';
 import { useMe } from '../api/live.ts';
-import { Banner, Clamp, Code, clock, Deferred, defuse, Icon, Literal } from '../kit/index.ts';
+import { Banner, Clamp, clock, Deferred, defuse, Icon, Literal } from '../kit/index.ts';
 import Markdown from '../markdown/Markdown.tsx';
 import { whoAndWhere } from '../request/wording.ts';
+import { ScreenText } from '../session/ScreenText.tsx';
 import { CallView } from './CallView.tsx';
 import type { Block, EventOf } from './events.ts';
 
@@ -45,13 +46,7 @@ export function BlockView({ block, onUnfold }: Props): ReactElement | null {
           ) : (
             <Banner tone={NOTICE_TONES[block.level]}>{defuse(block.text)}</Banner>
           )}
-          {block.detail && (
-            <div className="card timeline-detail">
-              <Clamp more="Show all">
-                <Code text={block.detail.replaceAll('\u00a0', ' ')} />
-              </Clamp>
-            </div>
-          )}
+          {block.detail && <ScreenText label="The last lines of the terminal" text={block.detail} />}
         </>
       );
   }
