@@ -1,10 +1,11 @@
+import { browserStorage } from '../telegram/storage.ts';
 import { keepOnDevice } from '../telegram/telegram.ts';
 
 const STORED = 'aipager_device';
 
 async function findKey(): Promise<string> {
-  const key = localStorage.getItem(STORED) ?? (await keepOnDevice(STORED, crypto.randomUUID()));
-  localStorage.setItem(STORED, key);
+  const key = browserStorage.getItem(STORED) ?? (await keepOnDevice(STORED, crypto.randomUUID()));
+  browserStorage.setItem(STORED, key);
   return key;
 }
 

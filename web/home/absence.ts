@@ -1,5 +1,6 @@
 import { inView } from '../api/live.ts';
 import { createStore } from '../kit/store.ts';
+import { browserStorage } from '../telegram/storage.ts';
 
 const LAST_SEEN = 'aipager.lastSeen';
 const ABSENCE_MS = 5 * 60_000;
@@ -9,9 +10,9 @@ const NOTE_EVERY_MS = 30_000;
 export const awaySince = createStore<number | null>(null);
 
 function noteSeen(): void {
-  const last = Number(localStorage.getItem(LAST_SEEN));
+  const last = Number(browserStorage.getItem(LAST_SEEN));
   if (last > 0 && Date.now() - last > ABSENCE_MS) awaySince.set(last);
-  localStorage.setItem(LAST_SEEN, String(Date.now()));
+  browserStorage.setItem(LAST_SEEN, String(Date.now()));
 }
 
 noteSeen();

@@ -1,4 +1,5 @@
 import { useCallback, useMemo, useSyncExternalStore } from 'react';
+import { browserStorage } from '../telegram/storage.ts';
 
 const listeners = new Set<() => void>();
 
@@ -13,13 +14,13 @@ export type SetDraft<Value> = (next: Value | ((last: Value) => Value)) => void;
 export function useDraft<Value>(name: string, empty: Value): [Value, SetDraft<Value>] {
   const key = `aipager.draft.${name}`;
   const blank = JSON.stringify(empty);
-  const stored = useSyncExternalStore(subscribe, () => localStorage.getItem(key) ?? blank);
+  const stored = useSyncExternalStore(subscribe, () => browserStorage.getItem(key) ?? blank);
   const set = useCallback<SetDraft<Value>>(
     (next) => {
-      const last = JSON.parse(localStorage.getItem(key) ?? blank);
+      const last = JSON.parse(browserStorage.getItem(key) ?? blank);
       const text = JSON.stringify(next instanceof Function ? next(last) : next);
-      if (text === blank) localStorage.removeItem(key);
-      else localStorage.setItem(key, text);
+      if (text === blank) browserStorage.removeItem(key);
+      else browserStorage.setItem(key, text);
       for (const listener of listeners) listener();
     },
     [key, blank],

@@ -1,12 +1,14 @@
+import { tabStorage } from './storage.ts';
+
 const STORED = 'aipager.launch';
 
 /** Telegram and `aipager open` both put the launch data in the fragment. It is kept for reloads, and out of the address bar. */
 function takeLaunchParams(): URLSearchParams {
   if (location.hash.includes('tgWebAppData=')) {
-    sessionStorage.setItem(STORED, location.hash.slice(1));
+    tabStorage.setItem(STORED, location.hash.slice(1));
     history.replaceState(history.state, '', location.pathname + location.search);
   }
-  return new URLSearchParams(sessionStorage.getItem(STORED) ?? '');
+  return new URLSearchParams(tabStorage.getItem(STORED) ?? '');
 }
 
 const params = takeLaunchParams();
