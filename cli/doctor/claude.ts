@@ -15,5 +15,6 @@ export async function claudeLogin({ config }: Patient): Promise<Finding> {
 }
 
 export async function hooks({ paths }: Patient): Promise<Finding> {
-  return ok(`A round trip took ${await hookRoundTrip(paths)} ms.`);
+  await hookRoundTrip(paths);
+  return ok('A call went to the socket and its answer came back.');
 }

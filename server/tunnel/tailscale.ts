@@ -38,7 +38,8 @@ const NOT_RUNNING: Record<string, string> = {
  * settings vanish with it and cannot overwrite others.
  */
 export function tailscaleServe(port: number, parentEnv: NodeJS.ProcessEnv): Attempt {
-  const program = fs.existsSync(MAC_APP) ? MAC_APP : 'tailscale';
+  const isOnPath = parentEnv.PATH?.split(':').some((folder) => fs.existsSync(`${folder}/tailscale`));
+  const program = !isOnPath && fs.existsSync(MAC_APP) ? MAC_APP : 'tailscale';
   // Without it, the macOS app opens its window when launchd is the caller.
   const env = { ...parentEnv, AIPAGER_BOT_TOKEN: undefined, TAILSCALE_BE_CLI: '1' };
   const target = `http://127.0.0.1:${port}`;
