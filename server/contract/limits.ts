@@ -8,6 +8,8 @@ export const LIMITS = {
   queuedPerSession: 100,
   liveSessions: 100,
   socketsPerPerson: 32,
+  /** Connections on which no request has signed in yet. Past this the oldest is closed. */
+  anonymousConnections: 500,
   /** WebSockets that have not signed in yet. Past this the oldest is closed. */
   anonymousSockets: 200,
   /** What may wait unread on one WebSocket before it is closed. */

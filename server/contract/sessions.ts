@@ -74,7 +74,10 @@ export const NewMessage = z.object({
   /** Stop the running turn, and send this next. */
   interrupt: z.boolean().optional(),
   /** Ids from the upload route. */
-  attachments: z.array(z.string()).max(LIMITS.attachmentsPerMessage).optional(),
+  attachments: z
+    .array(z.string())
+    .max(LIMITS.attachmentsPerMessage, `A message may have ${LIMITS.attachmentsPerMessage} attachments.`)
+    .optional(),
 });
 export type NewMessage = z.infer<typeof NewMessage>;
 

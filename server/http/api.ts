@@ -43,6 +43,11 @@ export function buildApi<Table extends Record<string, Route>>(
     reply.code(refusal.status).headers(JSON_HEADERS).send(JSON.stringify(body));
   }
 
+  function notFound(request: FastifyRequest): never {
+    if (request.url.startsWith('/api')) identify(request, '');
+    throw new Refusal('not_found', 'There is no such route.');
+  }
+
   function bytesOf(result: object, route: Route): Buffer {
     const bytes =
       kept.get(result) ?? Buffer.from(JSON.stringify(route.unredacted ? result : redactor.redactValue(result)));
@@ -57,10 +62,9 @@ export function buildApi<Table extends Record<string, Route>>(
   );
   app.addContentTypeParser('application/octet-stream', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
   app.setErrorHandler(refuse);
-  app.setNotFoundHandler((request) => {
-    if (request.url.startsWith('/api')) identify(request, '');
-    throw new Refusal('not_found', 'There is no such route.');
-  });
+  app.setNotFoundHandler(notFound);
+  // Otherwise the body would be read first, and held for as long as a stranger takes to send it.
+  app.addHook('onRequest', (request, _, done) => (request.is404 ? notFound(request) : done()));
 
   for (const [key, route] of Object.entries(table)) {
     const [method = '', url = ''] = key.split(' ');

@@ -9,6 +9,7 @@ import type { CoreEvent } from '../store/bus.ts';
 import type { Core } from './core.ts';
 import { refusalFor } from './errors.ts';
 import { frameFor, helloFor } from './frames.ts';
+import { limitStrangers } from './strangers.ts';
 
 /** The WebSockets of open apps. A socket receives nothing until it has signed in, and only while that holds. */
 export type Live = { accept(socket: WebSocket, headers: IncomingHttpHeaders): void };
@@ -21,7 +22,7 @@ const SILENT_MS = 30_000;
 
 export function createLive(core: Core): Live {
   const { bus, log, settings, rights, redactor, access, presence } = core;
-  const anonymous = new Set<WebSocket>();
+  const anonymous = limitStrangers(LIMITS.anonymousSockets, drop);
   const viewers = new Map<WebSocket, Viewer>();
   const textOf = (frame: LiveFrame): string => JSON.stringify(redactor.redactValue(frame));
   let problems = '';
@@ -38,15 +39,21 @@ export function createLive(core: Core): Live {
     socket.terminate();
   }
 
+  /** It counts as anonymous until it has closed, which the other end can put off. */
+  function refuse(socket: WebSocket, { status, code }: Pick<Refusal, 'status' | 'code'>): void {
+    forget(socket);
+    anonymous.add(socket);
+    socket.close(4000 + status, code);
+  }
+
   /** Runs something for one socket. A refusal closes it, and touches no other. */
   function guard(socket: WebSocket, work: () => void): void {
     try {
       work();
     } catch (error) {
-      const { status, code } = refusalFor(error);
-      if (code === 'failed') log.error({ err: error }, 'a socket failed');
-      forget(socket);
-      socket.close(4000 + status, code);
+      const refusal = refusalFor(error);
+      if (refusal.code === 'failed') log.error({ err: error }, 'a socket failed');
+      refuse(socket, refusal);
     }
   }
 
@@ -61,10 +68,8 @@ export function createLive(core: Core): Live {
     const hello = textOf(helloFor(core, actor, after));
     const own = [...viewers].filter(([, viewer]) => viewer.actor.id === actor.id);
     // The oldest goes, since a phone's dead connections must not keep its owner out.
-    for (const [old] of own.slice(0, Math.max(0, own.length + 1 - LIMITS.socketsPerPerson))) {
-      forget(old);
-      old.close(4429, 'too_fast');
-    }
+    for (const [old] of own.slice(0, Math.max(0, own.length + 1 - LIMITS.socketsPerPerson)))
+      refuse(old, { status: 429, code: 'too_fast' });
     const lapse = setTimeout(() => guard(socket, expire), expiresAt - Date.now()).unref();
     anonymous.delete(socket);
     viewers.set(socket, { actor, credentials, lapse, heardAt: Date.now() });
@@ -76,7 +81,7 @@ export function createLive(core: Core): Live {
     const viewer = viewers.get(socket);
     if (!viewer) {
       if (frame?.type !== 'auth') throw new Refusal('unauthorized', 'The first frame must be auth.');
-      if (anonymous.has(socket))
+      if (socket.readyState === socket.OPEN)
         signIn(socket, { initData: frame.initData, device: frame.device, headers }, frame.after);
     } else if (frame?.type === 'ping') write(socket, textOf({ type: 'pong' }));
     else if (frame?.type === 'watch')
@@ -127,11 +132,11 @@ export function createLive(core: Core): Live {
 
   return {
     accept(socket, headers) {
-      const [oldest] = anonymous;
-      if (oldest && anonymous.size >= LIMITS.anonymousSockets) drop(oldest);
       anonymous.add(socket);
       const deadline = setTimeout(() => viewers.has(socket) || drop(socket), SIGN_IN_MS).unref();
       socket.on('message', (data) => guard(socket, () => receive(socket, headers, String(data))));
+      // Each ping is answered, and the answers would pile up for a stranger who does not read them.
+      socket.on('ping', () => viewers.has(socket) || drop(socket));
       socket.on('pong', () => Object.assign(viewers.get(socket) ?? {}, { heardAt: Date.now() }));
       socket.on('close', () => {
         clearTimeout(deadline);

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import type { Socket } from 'node:net';
 import path from 'node:path';
 import serveFiles from '@fastify/static';
 import websocket from '@fastify/websocket';
@@ -14,6 +15,7 @@ import type { Core } from './core.ts';
 import type { Live } from './live.ts';
 import { controlHandlers } from './routes/control.ts';
 import { apiHandlers } from './routes/index.ts';
+import { limitStrangers } from './strangers.ts';
 
 /** Telegram's web clients show a Mini App in a frame. */
 const PAGE_HEADERS = {
@@ -25,15 +27,19 @@ const PAGE_HEADERS = {
 
 /** The app and its API on 127.0.0.1. Only the bundle and the health check are public. */
 export async function servePort(core: Core, live: Live, port: number): Promise<FastifyInstance> {
+  const strangers = limitStrangers<Socket>(LIMITS.anonymousConnections, (socket) => socket.destroy());
   const app = buildApi(core, {
     table: routes,
     handlers: apiHandlers(core),
-    identify({ headers }, key, route) {
+    identify({ headers, socket }, key, route) {
       const initData = /^tma (.*)$/i.exec(headers.authorization ?? '')?.[1];
       const device = headers['x-aipager-device']?.toString();
-      return core.access.signIn({ initData, device, headers, unpaired: route?.unpaired, route: key }).actor;
+      const { actor } = core.access.signIn({ initData, device, headers, unpaired: route?.unpaired, route: key });
+      strangers.delete(socket);
+      return actor;
     },
   });
+  app.server.on('connection', (socket) => strangers.add(socket.on('close', () => strangers.delete(socket))));
   await app.register(websocket, { options: { maxPayload: 2 * LIMITS.launchDataChars } });
   await app.register(serveFiles, {
     root: path.join(PACKAGE_DIR, 'dist/web'),
@@ -48,7 +54,11 @@ export async function servePort(core: Core, live: Live, port: number): Promise<F
     },
   });
   app.get('/healthz', () => ({ ok: true }));
-  app.get('/api/live', { websocket: true }, (socket, { headers }) => live.accept(socket, headers));
+  app.get('/api/live', { websocket: true }, (webSocket, { headers, socket }) => {
+    // From here on it counts among the WebSockets.
+    strangers.delete(socket);
+    live.accept(webSocket, headers);
+  });
   await app.listen({ host: '127.0.0.1', port }).catch((error: unknown) => {
     const cause = /EADDRINUSE/.test(messageOf(error)) ? 'is in use' : `cannot be opened (${messageOf(error)})`;
     throw new Refusal('failed', `Port ${port} ${cause}. Pick another with \`aipager miniapp enable --port\`.`);

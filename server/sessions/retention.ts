@@ -7,7 +7,8 @@ const DAY_MS = 24 * 60 * 60_000;
 
 /** What is still waiting, for an answer or to be sent, is kept however old it is. */
 const OLD_ROWS = [
-  `DELETE FROM events WHERE at < ? AND key NOT IN (SELECT 'message:' || id FROM messages WHERE state IN ('queued', 'typing'))`,
+  `DELETE FROM events WHERE at < ? AND key NOT IN (SELECT 'message:' || id FROM messages WHERE state IN ('queued', 'typing'))
+     AND key NOT IN (SELECT 'tool:' || id FROM calls WHERE open)`,
   "DELETE FROM messages WHERE at < ? AND state NOT IN ('queued', 'typing')",
   'DELETE FROM calls WHERE at < ? AND NOT open',
   'DELETE FROM approvals WHERE at < ? AND NOT open',
