@@ -29,20 +29,20 @@ test('a person pairs their bot, starts a session, and allows its commands in the
     await desk.shows(`The app is at ${cloudflare.tunnels[0].edge.url}`);
     expect(desk.text()).toContain('Dev allowed it');
     expect(desk.text()).not.toContain(world.token);
-    if (process.env.SHOW) console.log(desk.text());
   });
 
   const app = await openApp({ url: await telegram.until('the menu button', () => telegram.menuUrl(OWNER.id)) });
   const { page } = app;
+  const composer = page.getByRole('textbox', { name: 'Message', exact: true });
   const request = page.getByRole('article');
 
   /** Writes to the open session and goes back to Home: a request is held back from someone who is looking at it. */
   async function say(prompt: string, command: string, answer: string) {
     const left = expect(app.button('New session')).toBeVisible();
     model.script(prompt, [() => left.then(() => bash(command)), answer]);
-    await page.getByRole('textbox', { name: 'Message' }).fill(prompt);
+    await composer.fill(prompt);
     await app.button('Send').click();
-    await expect(page.getByRole('textbox', { name: 'Message' })).toHaveValue('');
+    await expect(composer).toHaveValue('');
     await app.back();
     await expect(request).toContainText(command);
     return phone.waitFor(command);
@@ -51,7 +51,7 @@ test('a person pairs their bot, starts a session, and allows its commands in the
   await test.step('a session starts in the app', async () => {
     await app.button('New session').click();
     await app.button('Start session').click();
-    await expect(page.getByRole('textbox', { name: 'Message' })).toBeVisible();
+    await expect(composer).toBeVisible();
   });
 
   await test.step('Allow in the app runs the command, and closes the request in the chat', async () => {

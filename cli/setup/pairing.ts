@@ -25,7 +25,8 @@ export function showInvitation({ people, actor }: Offline, dialogue: Dialogue): 
     'Scan this with your phone, or open the link, and press Start:',
     renderUnicodeCompact(link ?? code, { border: 2 }),
     link ?? `/start ${code}`,
-    `Whoever opens it first becomes the owner, so keep it to yourself. It works for ${minutes} minutes.`,
+    'Whoever opens it first becomes the owner, so keep it to yourself.',
+    `It works for ${minutes} minutes.`,
   );
   return invitation;
 }

@@ -18,9 +18,10 @@ import { tryRequest } from './test-request.ts';
 import { findBot } from './token.ts';
 
 const PUBLIC_ADDRESS = [
-  'So that your phone can reach the app, aipager opens a public address on this machine through a Cloudflare',
-  "quick tunnel, and downloads cloudflared for it. Anyone who finds the address gets only the app's empty page:",
-  'all else needs the Telegram sign-in of a member. `aipager miniapp disable` closes it; the chat works without it.',
+  'So that your phone can reach the app, aipager downloads cloudflared and',
+  'opens a public address through a Cloudflare quick tunnel. Whoever finds it',
+  "gets only the app's empty page: all else needs a member's Telegram sign-in.",
+  '`aipager miniapp disable` closes it. The chat works without it.',
 ];
 
 /** Nothing is written until Claude Code and the token have been checked. It is safe to run again. */
@@ -88,7 +89,10 @@ async function finish({ settings }: Offline, dialogue: Dialogue, options: SetupO
   const url = tunnelMode(settings.get().miniapp, true) === 'none' ? null : await waitForAddress();
   if (url) dialogue.done(`The app is at ${url}, behind the Open button in your chat.`);
   if (!isService)
-    dialogue.tell('aipager is running. After a reboot, run `aipager start`, or `aipager service install` once.');
+    dialogue.tell(
+      'aipager runs in the background until `aipager stop` or a reboot.',
+      '`aipager service install` keeps it running.',
+    );
   dialogue.end(
     `Start a session ${url ? 'in the app, ' : ''}with /new in the chat, or here with \`aipager session NAME\`.`,
   );

@@ -11,7 +11,7 @@ import type { SetupOptions } from './options.ts';
 export type BotAccount = { token: string; username: string };
 
 const BOT_FATHER = [
-  'aipager talks to you through a Telegram bot of your own. Making one takes a minute:',
+  'aipager talks to you through a Telegram bot of your own. To make one:',
   '  1. Open https://t.me/BotFather and send /newbot',
   '  2. Give it any name, and then a username that ends in "bot"',
   '  3. Copy the token from its reply',

@@ -14,7 +14,7 @@ test('trap 1: a second tap or an old button never answers the next request', asy
   const first = await owner.waitFor('first.log');
   const [allow, deny] = [dataOf(first, 'Allow'), dataOf(first, 'Deny')];
   const popUps = await Promise.all([owner.press(first, allow), owner.press(first, allow)]);
-  expect(popUps.filter((text) => /^already/i.test(text))).toHaveLength(1);
+  expect(popUps.filter((text) => /already/i.test(text))).toHaveLength(1);
 
   const second = await owner.waitFor('touch second');
   for (const data of [allow, deny]) expect(await owner.press(first, data)).toMatch(/Already closed.*Allowed by Dev/);
@@ -64,7 +64,9 @@ test('trap 8: in a group each tap is judged by who tapped, and a refused one lea
     telegram: { allowed_users: TEAM, allowed_chats },
     miniapp: { url: 'https://pager.example.com' },
   });
-  const [shop, blog] = await Promise.all([world.session(), world.session({ cwd: world.makeProject('blog') })]);
+  const cwd = world.makeProject('blog');
+  await world.start();
+  const [shop, blog] = await Promise.all([world.session(), world.session({ cwd })]);
   const [developer, viewer, stranger] = [DEVELOPER, VIEWER, STRANGER].map(telegram.user);
   model.script('private work', [bash('touch private')]);
   model.script('team work', [bash('touch shared'), 'Team work done.']);

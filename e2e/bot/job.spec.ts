@@ -41,8 +41,15 @@ test('with no address for the app, the whole job gets done in the chat', async (
   });
 
   await test.step('a plan is sent back with a reply, and then approved', async () => {
-    const plan = (text) => ({ tool: 'ExitPlanMode', input: { plan: text } });
-    model.script('plan it', [{ tool: 'EnterPlanMode' }, plan('Publish today'), plan('Publish on Monday'), 'Planned.']);
+    const plan = (content) => [
+      ({ seen }) => ({ tool: 'Write', input: { file_path: /\/[\w./-]+\/plans\/[\w-]+\.md/.exec(seen)[0], content } }),
+      { tool: 'ExitPlanMode' },
+    ];
+    const enter = [
+      { tool: 'ToolSearch', input: { query: 'select:EnterPlanMode,ExitPlanMode' } },
+      { tool: 'EnterPlanMode' },
+    ];
+    model.script('plan it', [...enter, ...plan('Publish today'), ...plan('Publish on Monday'), 'Planned.']);
     const open = () => owner.messages().find((message) => labels(message).includes('Approve'));
     owner.send('plan it');
     await owner.waitFor('Publish today');
@@ -50,8 +57,9 @@ test('with no address for the app, the whole job gets done in the chat', async (
     await owner.waitFor('Publish on Monday');
     await owner.tap(await until('the second plan', open), 'Approve');
     await owner.waitFor('Planned.');
-    expect(model.results('plan it').slice(1)).toMatchObject([
+    expect(model.results('plan it').slice(3)).toMatchObject([
       { isError: true, text: expect.stringContaining('Not before Monday') },
+      { isError: false },
       { isError: false },
     ]);
   });
@@ -86,6 +94,7 @@ test('with no address for the app, the whole job gets done in the chat', async (
 });
 
 test('a message goes to the session that was meant, or the bot asks', async ({ world, owner }) => {
+  await world.start();
   const [web, api] = await Promise.all([world.session({ name: 'web' }), world.session({ name: 'api' })]);
   const received = async (session) => (await session.events('message')).map(({ text }) => text);
   world.model.script('first', ['From api.']);
