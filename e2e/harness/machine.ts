@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
@@ -18,10 +19,13 @@ export async function startNowhere() {
   return { port, url: `http://127.0.0.1:${port}`, close: () => server.close().closeAllConnections() };
 }
 
+/** Below the range from which the system hands out ports, so that no connection takes it before the daemon does. */
 export async function freePort(): Promise<number> {
-  const { port, close } = await startNowhere();
-  close();
-  return port;
+  const port = randomInt(10_000, 32_000);
+  const server = http.createServer().listen(port, '127.0.0.1');
+  const isFree = await once(server, 'listening').catch(() => null);
+  server.close();
+  return isFree ? port : freePort();
 }
 
 /** A scratch home with Claude Code set up in it, and an environment that has nothing of the caller's. */

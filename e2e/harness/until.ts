@@ -6,7 +6,11 @@ export async function until<Found>(
   find: () => Found | Promise<Found>,
   seen: () => unknown = () => '',
 ): Promise<Exclude<NonNullable<Found>, false>> {
-  for (const deadline = Date.now() + Number(process.env.AIPAGER_TEST_PATIENCE_MS ?? 90_000); Date.now() < deadline; await sleep(40)) {
+  for (
+    const deadline = Date.now() + Number(process.env.AIPAGER_TEST_PATIENCE_MS ?? 90_000);
+    Date.now() < deadline;
+    await sleep(40)
+  ) {
     const found = await find();
     if (found) return found as Exclude<NonNullable<Found>, false>;
   }

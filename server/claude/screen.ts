@@ -8,12 +8,17 @@ export type Screen = {
   spinner: boolean;
   /** In the folder-trust dialog: the choice that is selected. */
   trust: 'yes' | 'no' | null;
+  /** The last thing above the box is the notice that a hook refused a prompt. */
+  refused: boolean;
   blank: boolean;
 };
 
 /** Whatever the model or a command prints is indented, so it cannot draw one of these. */
 const RULE = /^─{3}/;
 const PROMPT = /^[❯>!](\s|$)/;
+/** The top of a box whose text is too long for it, so that its first line and prompt have scrolled away. */
+const SCROLLED = /^─{3} ↑ \d+ more /;
+const REFUSAL = /^\S UserPromptSubmit operation blocked by hook/;
 const SPINNER = /^[·✢✳✶✻✽*] \S.*…( \(.*)?\s*$/;
 /** The box of a subagent that someone is looking into: what is typed there does not reach the session. */
 const OTHER_RECIPIENT = /^❯\sMessage @/;
@@ -21,7 +26,9 @@ const OTHER_RECIPIENT = /^❯\sMessage @/;
 /** Reads Claude Code's screen. Esc, a Yes at the desk and local commands fire no hook, so it is the only witness. */
 export function readScreen(rows: Row[]): Screen {
   const lines = rows.map(({ text }) => text);
-  const top = lines.findLastIndex((line, at) => RULE.test(line) && PROMPT.test(lines[at + 1] ?? ''));
+  const top = lines.findLastIndex(
+    (line, at) => SCROLLED.test(line) || (RULE.test(line) && PROMPT.test(lines[at + 1] ?? '')),
+  );
   const bottom = lines.findIndex((line, at) => at > top && RULE.test(line));
   const hasBox = top >= 0 && bottom > top && !OTHER_RECIPIENT.test(lines[top + 1] ?? '');
   const asksTrust = !hasBox && lines.some((line) => /^[\s❯]*(\d\. )?Yes, I trust/.test(line));
@@ -29,6 +36,7 @@ export function readScreen(rows: Row[]): Screen {
     box: hasBox ? boxText(rows.slice(top + 1, bottom)) : null,
     spinner: lines.some((line) => SPINNER.test(line)),
     trust: asksTrust ? (lines.some((line) => /❯\s+(\d\. )?Yes, I trust/.test(line)) ? 'yes' : 'no') : null,
+    refused: hasBox && REFUSAL.test(lines.slice(0, top).findLast((line) => /^\S/.test(line)) ?? ''),
     blank: lines.every((line) => line.trim() === ''),
   };
 }

@@ -41,6 +41,8 @@ const DESK_CLOCK_MS = 5000;
 export function hostSession(terminal: Terminal, journal: Journal, onView: (view: View) => void): HostedSession {
   let next: { at: number; timer: NodeJS.Timeout } | null = null;
   let told = '';
+  /** The message that began the running turn, while nothing else has been heard of that turn. */
+  let opener: string | undefined;
 
   function lookAgain(ms: number): void {
     const at = Date.now() + ms;
@@ -50,7 +52,8 @@ export function hostSession(terminal: Terminal, journal: Journal, onView: (view:
   }
 
   const keyboard = createKeyboard(terminal);
-  const onInterrupted = (): void => void journal.add({ type: 'interrupted' });
+  const onInterrupted = (): void =>
+    void journal.add({ type: 'interrupted', refused: terminal.screen().refused ? opener : undefined });
   const activity = createActivity({ terminal, keyboard, lookAgain, onInterrupted });
   const typist = createTypist({ terminal, keyboard, isReady });
   const waits = createWaits({ journal, keyboard, lookAgain, isTyping: () => typist.current() !== null });
@@ -101,9 +104,11 @@ export function hostSession(terminal: Terminal, journal: Journal, onView: (view:
       if (!inSubagent && (name === 'UserPromptSubmit' || name === 'PreToolUse')) activity.turnRuns();
       if (!inSubagent && (name === 'Stop' || name === 'StopFailure')) activity.turnStopped(background_tasks.length);
       lookAgain(FRAME_MS);
+      if (!inSubagent) opener = undefined;
       const kind = WAITS[name];
       if (kind) return waits.add(kind, call, inSubagent);
       const origin = name === 'UserPromptSubmit' ? originOf(prompt) : undefined;
+      if (typeof origin === 'object') opener = origin.message;
       // The daemon must know that the session is busy before it hears that the message arrived.
       if (origin) look();
       journal.add({ type: 'hook', payload: call.payload, origin });

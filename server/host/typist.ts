@@ -53,7 +53,7 @@ export function createTypist({ terminal, keyboard, isReady }: Parts): Typist {
     const heard = (): boolean => typing.heard === 'same';
     const gone = (): boolean => heard() || (typing.command && !box());
     // Enter is pressed only with text in the box: in a dialog it would pick an option.
-    await until(() => box() !== '', PATIENCE_MS);
+    await until(() => Boolean(box()), PATIENCE_MS);
     for (const patience of [SECOND_ENTER_MS, PATIENCE_MS]) {
       if (box() && !box()?.startsWith('!')) {
         typing.entered = true;
