@@ -75,7 +75,7 @@ export async function runFaults(world: World, { seed, count, sessions, trace }: 
     return { evidence, found: [...checks, ...checkMirror(mirror, evidence)] };
   }
   let { evidence, found } = await look();
-  const lastMove = () => Math.max(world.telegram.calls.at(-1).at, ...evidence.events.map(({ at }) => at));
+  const lastMove = () => Math.max(world.telegram.calls.findLast(({ method }) => method !== 'getUpdates').at, ...evidence.events.map(({ at }) => at));
   for (const end = Date.now() + SETTLE_MS; found.length > 0 && Date.now() < Math.min(end, lastMove() + LONG_MS); ) {
     await sleep(1000);
     ({ evidence, found } = await look());
