@@ -82,8 +82,8 @@ test('huge files are listed, with a note in place of what is too long', async ()
   expect((await p.diff('grows')).note).toContain('Larger than 20 MB');
 });
 
-test('a file whose name is not UTF-8 is still listed', async ({ skip }) => {
-  skip(process.platform === 'darwin', 'APFS refuses such names');
+// APFS refuses such names.
+test.runIf(process.platform === 'linux')('a file whose name is not UTF-8 is still listed', async () => {
   const p = project();
   await p.turn(String.raw`echo hi > "$(printf 'caf\351')"`);
   expect(await p.listed()).toEqual(['added caf\ufffd +1 -0']);
