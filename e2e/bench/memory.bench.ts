@@ -1,0 +1,58 @@
+import { execFileSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startWorld } from '../harness/start-world.ts';
+import type { Figure } from './figure.ts';
+import { residentMb, startNode } from './processes.ts';
+import { replayedSession, useQuietClaude } from './replay.ts';
+
+/** V8 gives memory back only after it has been idle for a while. */
+const SETTLE_MS = 40_000;
+const HOOKS_PER_STEP = 4;
+
+/** The daemon's newest child that is a host. */
+function newestHost(daemon: number): number {
+  const rows = String(execFileSync('ps', ['axww', '-o', 'pid=,ppid=,command=']))
+    .trim()
+    .split('\n');
+  const hosts = rows
+    .map((row) => row.trim().split(/\s+/))
+    .filter((row) => Number(row[1]) === daemon && row.at(-1).endsWith('host/main.js'));
+  return Number(hosts.at(-1)[0]);
+}
+
+export default async function (): Promise<Figure[]> {
+  const world = await startWorld();
+  const bare = await startNode('console.log(); setInterval(() => {}, 1e6)');
+  try {
+    const real = await world.session();
+    await real.run('Hello');
+    const { pid } = world.daemon();
+    await sleep(SETTLE_MS);
+    const idle = { daemon: residentMb(pid), host: residentMb(newestHost(pid)) };
+    await world.api().delete(`/api/sessions/${real.id}`);
+
+    await useQuietClaude(world);
+    const session = await replayedSession(world);
+    async function after(events: number) {
+      for (let step = 0; step < events / HOOKS_PER_STEP; step++) {
+        if (step % 500 === 0) await session.beginTurn();
+        await session.step();
+      }
+      await sleep(SETTLE_MS);
+      return { daemon: residentMb(pid), host: residentMb(newestHost(pid)) };
+    }
+    const [warm, late] = [await after(20_000), await after(100_000)];
+
+    const node = { baseline: residentMb(bare.pid), baselineName: 'idle Node', unit: 'MB' };
+    const flat = { baselineName: 'before them', unit: 'MB', target: { atMost: 1.1 } };
+    return [
+      { what: 'Idle daemon, with a bot and a session', ours: idle.daemon, ...node, target: { atMost: 2.5 } },
+      { what: 'Idle host', ours: idle.host, ...node, target: { atMost: 1.6 } },
+      { what: 'Daemon after 100,000 more events', ours: late.daemon, baseline: warm.daemon, ...flat },
+      { what: 'Host after 100,000 more events', ours: late.host, baseline: warm.host, ...flat },
+    ];
+  } finally {
+    bare.stop();
+    await world.close();
+  }
+}

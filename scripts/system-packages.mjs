@@ -1,0 +1,46 @@
+// Gets the programs that the tests need and this machine lacks, or names the one command that does.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { chromium } from '@playwright/test';
+
+/** Each program, and its package on Debian and Ubuntu. */
+const PROGRAMS = {
+  git: 'git',
+  curl: 'curl',
+  openssl: 'openssl',
+  ps: 'procps',
+  ...(process.platform === 'linux' && { bwrap: 'bubblewrap', socat: 'socat', 'systemd-analyze': 'systemd' }),
+};
+
+/** @type {(command: string, stdio?: 'ignore' | 'inherit') => boolean} */
+const succeeds = (command, stdio = 'ignore') => spawnSync(command, { shell: true, stdio }).status === 0;
+/** @type {(program: string) => boolean} */
+const has = (program) => succeeds(`command -v ${program}`);
+const hasBrowser = () => has('chromium') || has('chromium-browser') || fs.existsSync(chromium.executablePath());
+
+// Ubuntu's own Chromium is a snap, which cannot read the tests' temporary folders.
+const isDebian = succeeds('grep -qx ID=debian /etc/os-release');
+const missing = [
+  ...Object.entries(PROGRAMS).flatMap(([program, name]) => (has(program) ? [] : [name])),
+  ...(isDebian && !hasBrowser() ? ['chromium', 'fonts-noto-color-emoji'] : []),
+].join(' ');
+
+/** @type {(command: string) => never} */
+function giveUp(command) {
+  console.error(
+    `The tests need programs that could not be installed. Run this, and then the tests again:\n  ${command}`,
+  );
+  process.exit(1);
+}
+
+if (missing) {
+  const managers = { 'apt-get': 'apt-get install -y', dnf: 'dnf install -y', pacman: 'pacman -S --noconfirm' };
+  const manager = Object.entries(managers).find(([name]) => has(name));
+  if (!manager) giveUp(`brew install ${missing}`);
+  const install = `${manager[0] === 'apt-get' ? 'apt-get update -qq && ' : ''}${manager[1]} ${missing}`;
+  const asRoot = `${process.getuid?.() === 0 ? '' : 'sudo -n '}env DEBIAN_FRONTEND=noninteractive sh -c '${install}'`;
+  if (!succeeds(asRoot, 'inherit')) giveUp(`sudo sh -c '${install}'`);
+}
+if (!hasBrowser() && !succeeds('npx playwright install chromium', 'inherit')) {
+  giveUp('npx playwright install --with-deps chromium');
+}

@@ -1,0 +1,56 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import fc from 'fast-check';
+import { afterAll, expect, test } from 'vitest';
+import { lastSaid, transcripts } from './history.ts';
+
+const home = fs.mkdtempSync(path.join(os.tmpdir(), 'aipager-history-'));
+afterAll(() => fs.rmSync(home, { recursive: true }));
+
+const said = (type: string, content: unknown, more = {}) =>
+  JSON.stringify({ type, cwd: '/work', message: { content }, ...more });
+
+function transcript(lines: string[]) {
+  const id = randomUUID();
+  const file = path.join(home, 'projects/-work', `${id}.jsonl`);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, lines.join('\n'));
+  return { id, file };
+}
+
+async function titleOf(id: string) {
+  for await (const { title } of transcripts(home, id)) return title;
+}
+
+test("a conversation is named by its title, or else by the person's first words", async () => {
+  const lines = [
+    said('user', '<command-name>/clear</command-name>'),
+    said('user', 'Caveat', { isMeta: true }),
+    said('user', 'Fix the\ncart'),
+  ];
+  expect(await titleOf(transcript(lines).id)).toBe('Fix the cart');
+  const huge = said('assistant', 'x'.repeat(2_000_000));
+  expect(await titleOf(transcript([...lines, huge, '{"type":"custom-title","customTitle":"Cart"}']).id)).toBe('Cart');
+  expect(await titleOf(transcript([]).id)).toBeUndefined();
+});
+
+test('broken or unknown lines hide nothing that was said', async () => {
+  const noise = fc.array(fc.oneof(fc.string(), fc.json()), { maxLength: 3 });
+  await fc.assert(
+    fc.asyncProperty(noise, noise, async (before, after) => {
+      const { file } = transcript([
+        ...before,
+        said('user', 'Hello'),
+        ...after,
+        said('assistant', [{ type: 'text', text: 'Hi' }]),
+      ]);
+      expect(await lastSaid(file, 5)).toEqual([
+        { by: 'user', text: 'Hello' },
+        { by: 'assistant', text: 'Hi' },
+      ]);
+    }),
+    { seed: 5, numRuns: 40 },
+  );
+});
