@@ -51,8 +51,7 @@ test('trap 23: after a 409, a 429 or an outage the bot hears again, and status s
   await owner.waitFor('Heard after the conflict.');
 
   telegram.fail({ status: 429, method: 'getUpdates', retryAfter: 6 });
-  await expect.poll(() => world.log()).toContain('pause of 6 s');
-  expect((await world.api().get('/api/system')).bot).toEqual(unwell(/pause of 6 s/));
+  await expect.poll(async () => (await world.api().get('/api/system')).bot).toEqual(unwell(/pause of 6 s/));
   owner.send('flood');
   await owner.waitFor('Heard after the flood.');
 

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { killProcesses } from '../../server/host/processes.ts';
 import { bash, expect, until } from '../harness/world.ts';
 import { labels, test } from './chat.ts';
 
@@ -106,11 +107,13 @@ test('a message goes to the session that was meant, or the bot asks', async ({ w
   owner.send('second', { replyTo: answer });
   await owner.waitFor('Again from api.');
 
-  // With one session left, a reply to the ended one must not slip into it.
-  await world.api().delete(`/api/sessions/${api.id}`);
+  // With one session left, a reply to the one that crashed must not slip into it.
+  killProcesses(api.id);
+  const crash = await owner.waitFor('⚠️ api');
   owner.send('third', { replyTo: answer });
   expect(await owner.tap(await owner.waitFor('api has ended'), 'Resume')).toBe('api is running again.');
   await api.status('idle');
+  expect(await owner.tap(crash, 'Resume')).toBe('api is already running.');
   owner.send('/compact');
   await owner.waitFor('/compact is not one of my commands');
   owner.send('/new ~/nowhere');

@@ -23,11 +23,13 @@ export const resumeButton = (sessionId: string): Button => ({
 
 function messagesOf({ audience, sessions, redactor }: BotCore, notice: Notice): Message[] {
   if (audience.isSealed()) return [{ body: rich(SEALED[notice.type]) }];
-  const name = bold(sessions.peek(notice.sessionId)?.name ?? 'A session');
+  const session = sessions.peek(notice.sessionId);
+  const name = bold(session?.name ?? 'A session');
   const text = redactor.redact(notice.text);
   if (notice.type === 'answer') return longText(name, text.trim() || 'Finished.', 'answer.md');
   const detail = notice.detail?.trim() && pre(clip(redactor.redact(notice.detail), 2500));
-  return [{ body: lines(rich('⚠️ ', name), clip(text, 1000), detail || null) }];
+  const buttons = session?.ended ? [[resumeButton(session.id)]] : [];
+  return [{ body: lines(rich('⚠️ ', name), clip(text, 1000), detail || null), buttons }];
 }
 
 /** A turn's final answer, or trouble: to its authors and to the groups linked to its project. */
@@ -48,7 +50,7 @@ export function postNotice(core: BotCore, notice: Notice): void {
     const sawItInApp = isHeld && presence.isLooking(chatId, sessionId);
     const open = isLasting ? openButton(core, chatId, { kind: 'session', id: sessionId }) : [];
     for (const [index, message] of messages.entries()) {
-      const buttons = index === messages.length - 1 && open.length > 0 ? [open] : [];
+      const buttons = [...(message.buttons ?? []), ...(index === messages.length - 1 && open.length > 0 ? [open] : [])];
       outbox.add({
         chatId,
         key: `${type} ${notice.key} ${index}`,
