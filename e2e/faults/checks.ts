@@ -83,6 +83,8 @@ export function* checkMirror(mirror: Mirror, { events }: Evidence) {
   const stored = new Map(events.map((event) => [event.id, event]));
   for (const { id, rev, type, state } of mirror.events.values())
     if (stored.get(id)?.rev !== rev) yield `The app shows event ${id} (${type}, ${state}) as it is not stored.`;
+  for (const [id, text] of mirror.messages)
+    if (!events.some(({ messageId }) => messageId === id)) yield `The app showed "${text}", which was never stored.`;
   const from = Math.min(...[...mirror.events.values()].map(({ rev }) => rev));
   for (const { id, rev, type } of events)
     if (rev > from && !mirror.events.has(id)) yield `The app missed event ${id} (${type}).`;

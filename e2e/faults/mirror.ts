@@ -7,6 +7,8 @@ export type Mirror = ReturnType<typeof openMirror>;
 export function openMirror(api: Api, onRequest: (card) => void) {
   const events = new Map();
   const pending = new Map();
+  /** Also those that a later event with the same id has replaced. */
+  const messages = new Map<string, string>();
   let live: Awaited<ReturnType<Api['live']>> | null = null;
   let rev = 0;
   let isOpen = true;
@@ -26,6 +28,7 @@ export function openMirror(api: Api, onRequest: (card) => void) {
       rev = frame.rev;
     } else if (frame.type === 'event') {
       events.set(frame.event.id, frame.event);
+      if (frame.event.type === 'message') messages.set(frame.event.messageId, frame.event.text);
       rev = frame.event.rev;
     } else if (frame.type === 'approval') request(frame.approval);
     else if (frame.type === 'approval_closed') pending.delete(frame.id);
@@ -44,6 +47,7 @@ export function openMirror(api: Api, onRequest: (card) => void) {
   return {
     events,
     pending,
+    messages,
     /** Cuts the connection with no goodbye. False if there was none. */
     drop(): boolean {
       live?.socket.terminate();

@@ -8,9 +8,9 @@ import { FAULTS } from './faults.ts';
 import { createLedger, MOMENTS } from './ledger.ts';
 import { openMirror } from './mirror.ts';
 import { RULES } from './script.ts';
-import { startWorker, type Worker } from './worker.ts';
+import { makeWorkplace, startWorker } from './worker.ts';
 
-export type Plan = { seed: number; count: number; sessions: number; trace(line: string): void };
+export type Plan = { seed: number; count: number; sessions: number; kinds: string[]; trace(line: string): void };
 
 /** Past the 30 s for which a call waits at the gate. Only a long run has time for it. */
 const LONG_MS = 33_000;
@@ -19,17 +19,18 @@ const LONG_RUN = 100;
 const SETTLE_MS = 300_000;
 
 /** Keeps sessions at work under faults, lets all come to rest, and compares the product's record with what happened. */
-export async function runFaults(world: World, { seed, count, sessions, trace }: Plan) {
+export async function runFaults(world: World, { seed, count, sessions, kinds, trace }: Plan) {
   const ledger = createLedger(trace);
   witnessPrompts(world);
   await world.configure({ permissions: RULES, security: { audit: { enabled: true } } });
   await world.start();
   const answering = startAnswering(world, ledger, seed, (id) => mirror.pending.has(id));
   const mirror = openMirror(world.api(), answering.onRequest);
-  const workers: Worker[] = [];
-  for (let at = 1; at <= sessions; at++)
-    workers.push(await startWorker(world, ledger, chanceOf(seed, `work ${at}`), `work-${at}`));
-  const struck = Object.fromEntries(Object.keys(FAULTS).map((kind) => [kind, 0]));
+  const folders = Array.from({ length: sessions }, (_, at) => makeWorkplace(world, `work-${at + 1}`));
+  const workers = await Promise.all(
+    folders.map((folder, at) => startWorker(world, ledger, chanceOf(seed, `work ${at}`), folder)),
+  );
+  const struck = Object.fromEntries(kinds.map((kind) => [kind, 0]));
 
   /** Deals the kinds like cards, so that every round has each of them. */
   async function strikeAll(): Promise<void> {
@@ -37,7 +38,7 @@ export async function runFaults(world: World, { seed, count, sessions, trace }: 
     const parts = new Map<string, Promise<unknown>>();
     const deck: string[] = [];
     for (let number = 1; number <= count; number++) {
-      if (deck.length === 0) deck.push(...chance.shuffled(Object.keys(FAULTS)));
+      if (deck.length === 0) deck.push(...chance.shuffled(kinds));
       const kind = deck.pop();
       const { part, strike } = FAULTS[kind];
       const [moment, other] = [chance.pick(MOMENTS), chance.pick(workers)];
@@ -75,7 +76,11 @@ export async function runFaults(world: World, { seed, count, sessions, trace }: 
     return { evidence, found: [...checks, ...checkMirror(mirror, evidence)] };
   }
   let { evidence, found } = await look();
-  const lastMove = () => Math.max(world.telegram.calls.findLast(({ method }) => method !== 'getUpdates').at, ...evidence.events.map(({ at }) => at));
+  const lastMove = () =>
+    Math.max(
+      world.telegram.calls.findLast(({ method }) => method !== 'getUpdates').at,
+      ...evidence.events.map(({ at }) => at),
+    );
   for (const end = Date.now() + SETTLE_MS; found.length > 0 && Date.now() < Math.min(end, lastMove() + LONG_MS); ) {
     await sleep(1000);
     ({ evidence, found } = await look());

@@ -12,11 +12,17 @@ export type Worker = Awaited<ReturnType<typeof startWorker>>;
 /** Well above the longest fault, the gate's deadline and the bot's longest pause together. */
 const STUCK_MS = 240_000;
 
-/** A person who keeps one session at work: sends messages from the app and the chat, and resumes it when it has died. */
-export async function startWorker(world: World, ledger: Ledger, chance: Chance, name: string) {
+/** Make every one before the first session starts: a running Claude Code rewrites the list of trusted folders. */
+export function makeWorkplace(world: World, name: string): string {
   const folder = world.makeProject(name);
   fs.writeFileSync(path.join(folder, 'mark'), MARK_PROGRAM, { mode: 0o755 });
   fs.mkdirSync(path.join(folder, 'ran'));
+  return folder;
+}
+
+/** A person who keeps one session at work: sends messages from the app and the chat, and resumes it when it has died. */
+export async function startWorker(world: World, ledger: Ledger, chance: Chance, folder: string) {
+  const name = path.basename(folder);
   const handle = await world.session({ name, cwd: folder });
   const { id } = handle;
   const call = (method: string, route = '', body?: object) =>

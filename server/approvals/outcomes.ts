@@ -44,7 +44,11 @@ export function followOutcomes({ hosts, calls, requests }: Gatekeeping): void {
       const request = requests.find(heard.wait);
       if (request && !request.approval.outcome) requests.close(request, outcomeOf(request, heard.how));
     } else if (heard.type === 'exit' || heard.type === 'lost') {
-      for (const request of requests.open(id)) requests.close(request, unanswered(request, 'The session ended.'));
+      for (const request of requests.open(id)) {
+        // A host that was killed may have passed an allow on, with no time left to say so.
+        const passedOn = heard.type === 'lost' ? request.given?.outcome : undefined;
+        requests.close(request, passedOn ?? unanswered(request, 'The session ended.'));
+      }
     } else if (heard.type === 'hook') {
       const { payload } = heard;
       if (payload.hook_event_name === 'PostToolUse' || payload.hook_event_name === 'PostToolUseFailure') {

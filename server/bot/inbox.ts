@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { messageOf } from '../contract/errors.ts';
 import type { Base } from '../store/base.ts';
+import { isStorageError } from '../store/database.ts';
 import type { Line } from './connection.ts';
 import { commandOf, Incoming } from './incoming.ts';
 import type { Telegram } from './telegram.ts';
@@ -26,6 +27,8 @@ export type Inbox = {
 const ALBUM_MS = 1000;
 /** Telegram keeps an unconfirmed update for one day. */
 const KEPT_MS = 2 * 24 * 60 * 60 * 1000;
+
+const STORE_RETRY_MS = 2000;
 
 const Row = z.object({ payload: z.string() }).transform(({ payload }) => Incoming.parse(JSON.parse(payload)));
 
@@ -65,6 +68,7 @@ export function createInbox({ db, log }: Pick<Base, 'db' | 'log'>, handle: Handl
       }
     } catch (error) {
       if (!stopped.signal.aborted) log.error(`A chat message stays in the inbox: ${messageOf(error)}`);
+      if (isStorageError(error)) setTimeout(() => open(line, lane), STORE_RETRY_MS).unref();
     }
     lanes.delete(lane);
   }

@@ -23,6 +23,9 @@ const SPINNER = /^[·✢✳✶✻✽*] \S.*…( \(.*)?\s*$/;
 /** The box of a subagent that someone is looking into: what is typed there does not reach the session. */
 const OTHER_RECIPIENT = /^❯\sMessage @/;
 
+/** Esc and Ctrl+C, also as the extended keyboard protocol sends them. */
+export const INTERRUPTS = ['\x1b', '\x03', '\x1b[27u', '\x1b[99;5u'];
+
 /** Reads Claude Code's screen. Esc, a Yes at the desk and local commands fire no hook, so it is the only witness. */
 export function readScreen(rows: Row[]): Screen {
   const lines = rows.map(({ text }) => text);
@@ -45,6 +48,14 @@ function boxText(rows: Row[]): string {
   const mode = rows[0]?.text.startsWith('!') ? '!' : '';
   const words = rows.map(({ typed }) => typed.slice(2).trimEnd()).join('\n');
   return mode + words;
+}
+
+/** What these keys do to the permission dialog on a screen. Null where they pick neither a Yes nor a No. */
+export function answerOf(screen: string, keys: string): 'yes' | 'no' | null {
+  if (INTERRUPTS.includes(keys)) return 'no';
+  const options = [...screen.matchAll(/^ +(❯ )?(\d)\. (Yes|No)\b/gm)];
+  const picked = options.findLast(([, selected, number]) => (keys === '\r' ? selected : keys === number));
+  return picked ? (picked[3] === 'Yes' ? 'yes' : 'no') : null;
 }
 
 /** Claude Code's window title starts with a spinner while it, or one of its background agents, works. */

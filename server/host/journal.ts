@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import type { HostEvent, Numbered } from './protocol.ts';
 
 /** A host's events, numbered and kept until the daemon has stored them. */
@@ -5,9 +6,11 @@ export type Journal = {
   add(event: HostEvent): Numbered;
   acknowledge(seq: number): void;
   unacknowledged(): Numbered[];
+  /** Leaves them in a file, which the daemon reads once the host has gone. `last` counts only then, and after all others. */
+  spool(last?: HostEvent): void;
 };
 
-export function createJournal(onAdded: (numbered: Numbered) => void): Journal {
+export function createJournal(spoolFile: string, onAdded: (numbered: Numbered) => void): Journal {
   let last = 0;
   let kept: Numbered[] = [];
   return {
@@ -21,5 +24,13 @@ export function createJournal(onAdded: (numbered: Numbered) => void): Journal {
       kept = kept.filter((numbered) => numbered.seq > seq);
     },
     unacknowledged: () => kept,
+    spool(event) {
+      const events = event ? [...kept, { seq: Number.MAX_SAFE_INTEGER, event }] : kept;
+      try {
+        fs.writeFileSync(spoolFile, JSON.stringify(events), { mode: 0o600 });
+      } catch {
+        // On a full disk the session goes on, and only a daemon that is connected hears of them.
+      }
+    },
   };
 }

@@ -1,3 +1,4 @@
+import { answerOf, INTERRUPTS } from '../claude/screen.ts';
 import type { Terminal } from './terminal.ts';
 
 /** All that people type into a session, from a desk or from the app's Terminal tab. */
@@ -22,12 +23,11 @@ const REPORTS =
   // biome-ignore lint/suspicious/noControlCharactersInRegex: these are escape sequences
   /\x1b\[[IO]|\x1b\[<(?:3[2-5]|6[4-7]);\d+;\d+[Mm]|\x1b\[[?>][\d;]*\$?[a-zA-Z]|\x1b[P\]].*?(?:\x1b\\|\x07)/g;
 
-const INTERRUPTS = ['\x1b', '\x03', '\x1b[27u', '\x1b[99;5u'];
-
 /** A prompt that comes this long after an Enter was not submitted by it. */
 const SUBMIT_MS = 3000;
 
-export function createKeyboard(terminal: Terminal): Keyboard {
+/** `onAnswer` is told of a Yes or a No in a dialog before Claude is. */
+export function createKeyboard(terminal: Terminal, onAnswer: (answer: 'yes' | 'no') => void): Keyboard {
   let held: (() => void)[] | null = null;
   let pressedAt = 0;
   let escapeAt = 0;
@@ -57,6 +57,8 @@ export function createKeyboard(terminal: Terminal): Keyboard {
         unseen = '';
       }
     }
+    const answer = keys && terminal.screen().box === null && answerOf(terminal.text(), keys);
+    if (answer) onAnswer(answer);
     terminal.process.write(data);
   }
 

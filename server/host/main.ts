@@ -22,7 +22,7 @@ let ending = false;
 let exited = false;
 
 const terminal = openTerminal(spec);
-const journal = createJournal((numbered) => daemon?.send({ type: 'event', ...numbered }));
+const journal = createJournal(spool, (numbered) => daemon?.send({ type: 'event', ...numbered }));
 const session = hostSession(terminal, journal, (view) => daemon?.send({ type: 'view', view }));
 const { keyboard, activity, waits, trust, desks } = session;
 
@@ -107,11 +107,8 @@ terminal.process.onExit(async ({ exitCode, signal = 0 }) => {
   trust.exited();
   journal.add({ type: 'exit', code: exitCode, signal, asked: ending, screen: terminal.text() });
   setTimeout(() => {
-    try {
-      fs.writeFileSync(spool, JSON.stringify(journal.unacknowledged()), { mode: 0o600 });
-    } finally {
-      leave();
-    }
+    journal.spool();
+    leave();
   }, GRACE_MS);
 });
 for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, end);

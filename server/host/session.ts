@@ -51,7 +51,7 @@ export function hostSession(terminal: Terminal, journal: Journal, onView: (view:
     next = { at, timer: setTimeout(look, ms + 1) };
   }
 
-  const keyboard = createKeyboard(terminal);
+  const keyboard = createKeyboard(terminal, (answer) => waits.keyed(`desk_${answer}`));
   const onInterrupted = (): void =>
     void journal.add({ type: 'interrupted', refused: terminal.screen().refused ? opener : undefined });
   const activity = createActivity({ terminal, keyboard, lookAgain, onInterrupted });

@@ -6,12 +6,15 @@ import type { Keyboard } from './keyboard.ts';
 import type { Numbered, Settlement } from './protocol.ts';
 
 export type WaitKind = 'gate' | 'request' | 'result';
+type DeskAnswer = Extract<Settlement, 'desk_yes' | 'desk_no'>;
 
 /** The hook calls that wait for the daemon, each of which ends exactly once. */
 export type Waits = {
   add(kind: WaitKind, call: HookCall, inSubagent: boolean): void;
   reply(id: string, body: object): void;
   hold(id: string): void;
+  /** Notes the answer that a key is about to give in a dialog. */
+  keyed(how: DeskAnswer): void;
   /** Follows the screen: a request whose dialog has left it was answered there. */
   look(hasBox: boolean): void;
   /** Sends the replies that were kept back while a message was typed. */
@@ -31,6 +34,8 @@ export type Wait = {
   asked: boolean;
   /** A dialog that can be its own has been on screen. */
   shown: boolean;
+  /** The last answer that was keyed in its dialog. Claude may have ignored it. */
+  keyed?: DeskAnswer;
   reply?: object;
 };
 
@@ -91,7 +96,8 @@ export function createWaits({ journal, keyboard, isTyping, lookAgain }: Parts): 
       if (kind === 'result') wait.deadline = setTimeout(() => end(wait, 'timeout', NO_OPINION), RESULT_MS);
       call.onAbandoned(() => {
         const byKey = keyboard.pressedAt() > Math.max(wait.at, Date.now() - 5 * KEY_MS);
-        end(wait, byKey ? 'desk_no' : 'abandoned');
+        // A No ends the hook's command, but so does Claude's death just after a Yes.
+        end(wait, wait.keyed ?? (byKey ? 'desk_no' : 'abandoned'));
         lookAgain(0);
       });
     },
@@ -107,6 +113,15 @@ export function createWaits({ journal, keyboard, isTyping, lookAgain }: Parts): 
       if (!wait) return;
       clearTimeout(wait.deadline);
       wait.asked = true;
+    },
+    keyed(how) {
+      const asking = [...waits.values()].filter(({ kind, inSubagent }) => kind === 'request' && !inSubagent);
+      // Dialogs come in the order of their hooks.
+      const wait = asking.find(({ keyed, reply }) => !keyed && !reply) ?? asking.at(-1);
+      if (!wait) return;
+      wait.keyed = how;
+      // The call may run before the screen confirms the answer, and this host may be killed in between.
+      journal.spool({ type: 'settled', wait: wait.id, how });
     },
     look(hasBox) {
       boxSince = hasBox ? boxSince || Date.now() : 0;

@@ -21,7 +21,7 @@ const SIGN_IN_MS = 10_000;
 const SILENT_MS = 30_000;
 
 export function createLive(core: Core): Live {
-  const { bus, log, settings, rights, redactor, access, presence } = core;
+  const { db, bus, log, settings, rights, redactor, access, presence } = core;
   const anonymous = limitStrangers(LIMITS.anonymousSockets, drop);
   const viewers = new Map<WebSocket, Viewer>();
   const textOf = (frame: LiveFrame): string => JSON.stringify(redactor.redactValue(frame));
@@ -126,7 +126,16 @@ export function createLive(core: Core): Live {
     }
   }
 
-  bus.subscribe(relay);
+  // An app must not show what a full disk then undoes.
+  bus.subscribe((event) =>
+    db.whenStored(() => {
+      try {
+        relay(event);
+      } catch (error) {
+        log.error({ err: error }, 'could not relay an event');
+      }
+    }),
+  );
   settings.onChange(greetAll);
   setInterval(checkPulses, SILENT_MS / 2).unref();
 

@@ -82,7 +82,8 @@ export function createQueue(parts: Parts & { messages: Messages }): Queue {
     } else if (heard.type === 'interrupted' && heard.refused) {
       fail(id, heard.refused, "A hook in Claude Code's settings refused it. See the Terminal tab.");
     } else if (heard.type === 'exit' || heard.type === 'lost') {
-      for (const message of typing()) fail(id, message, 'The session ended while it was being typed.');
+      for (const message of typing())
+        fail(id, message, 'The session ended while it was being typed, so Claude may have begun on it.');
       if (!records.get(id).ended) return;
       for (const message of messages.inState(id, 'queued')) fail(id, message.id, 'The session ended first.');
     }

@@ -13,6 +13,8 @@ export type Database = {
   all<Row>(row: z.ZodType<Row>, sql: string, ...values: Value[]): Row[];
   /** All or nothing. May be nested. */
   transaction<Result>(work: () => Result): Result;
+  /** Runs once the open transaction is stored, and never if it is not. With none open, runs at once. */
+  whenStored(action: () => void): void;
   close(): void;
 };
 
@@ -23,11 +25,27 @@ export function openDatabase(file: string): Database {
     'PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON',
   );
   const statements = new Map<string, StatementSyncInstance>();
+  const due: (() => void)[] = [];
 
   function prepared(sql: string): StatementSyncInstance {
     const statement = statements.get(sql) ?? sqlite.prepare(sql);
     statements.set(sql, statement);
     return statement;
+  }
+
+  function allOrNothing<Result>(work: () => Result): Result {
+    const dueBefore = due.length;
+    prepared('SAVEPOINT work').run();
+    try {
+      const result = work();
+      prepared('RELEASE work').run();
+      return result;
+    } catch (error) {
+      due.splice(dueBefore);
+      // A full disk has already rolled the whole transaction back.
+      if (sqlite.isTransaction) sqlite.exec('ROLLBACK TO work; RELEASE work');
+      throw error;
+    }
   }
 
   const database: Database = {
@@ -41,17 +59,11 @@ export function openDatabase(file: string): Database {
         .all(...values)
         .map((found: unknown) => row.parse(found)),
     transaction(work) {
-      prepared('SAVEPOINT work').run();
-      try {
-        const result = work();
-        prepared('RELEASE work').run();
-        return result;
-      } catch (error) {
-        // A full disk has already rolled the whole transaction back.
-        if (sqlite.isTransaction) sqlite.exec('ROLLBACK TO work; RELEASE work');
-        throw error;
-      }
+      const result = allOrNothing(work);
+      if (!sqlite.isTransaction) for (const action of due.splice(0)) action();
+      return result;
     },
+    whenStored: (action) => void (sqlite.isTransaction ? due.push(action) : action()),
     close: () => sqlite.close(),
   };
   migrate(sqlite, database, file);
