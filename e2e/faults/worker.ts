@@ -25,6 +25,8 @@ export async function startWorker(world: World, ledger: Ledger, chance: Chance, 
   const name = path.basename(folder);
   const handle = await world.session({ name, cwd: folder });
   const { id } = handle;
+  const phone = world.telegram.user(OWNER);
+  const written = new Set<number>();
   const call = (method: string, route = '', body?: object) =>
     world
       .api()
@@ -51,14 +53,28 @@ export async function startWorker(world: World, ledger: Ledger, chance: Chance, 
 
   /** A reply to one of the bot's messages goes to that message's session. */
   async function send(): Promise<void> {
-    const replyTo = world.telegram.messages(OWNER.id).findLast(({ text }) => text.startsWith(`${name}\nFinished`));
-    if (chance.odds(0.25) && replyTo) world.telegram.user(OWNER).send(`Task ${newMessage('chat')}`, { replyTo });
+    const replyTo = phone.messages().findLast(({ text }) => text.startsWith(`${name}\nFinished`));
+    if (chance.odds(0.25) && replyTo) written.add(phone.send(`Task ${newMessage('chat')}`, { replyTo }).id);
     else await sendFromApp();
+  }
+
+  /** The bot asks which session is meant when a fault kept it from noting the message that was replied to. */
+  function chooseSession(): void {
+    for (const question of phone.messages()) {
+      const { replyTo } = question;
+      if (!question.buttons.some(({ text }) => text.startsWith(`${name} `)) || !written.delete(replyTo)) continue;
+      // A tap that a crash swallowed leaves the buttons there.
+      void phone.tap(question, `${name} `).then(
+        () => written.add(replyTo),
+        () => written.add(replyTo),
+      );
+    }
   }
 
   /** Waits until the session is idle with nothing queued. */
   async function rest(): Promise<void> {
     for (let since = Date.now(); ; await sleep(250)) {
+      chooseSession();
       const { status, body: session } = await call('GET');
       if (status !== 200) continue;
       if (session.status === 'idle' && session.queued === 0) return;
