@@ -123,9 +123,9 @@ export const Config = z.strictObject({
     approval_timeout_minutes: z.number().min(0).default(0).describe('Above 0: deny a request left unanswered so long.'),
   }),
   permissions: section({
-    deny: list("Rules in Claude Code's syntax, for every project."),
-    ask: list('Likewise.'),
-    allow: list('Likewise.'),
+    deny: list("Calls that never run, as rules in Claude Code's syntax, for every project."),
+    ask: list('Calls that always ask.'),
+    allow: list('Calls that run unasked.'),
   }),
   security: section({
     sandbox: section({
