@@ -24,15 +24,25 @@ test('the settings reference says what the schema says', () => {
 });
 
 test('every command and every route is in the reference', () => {
-  const commands = fs.readdirSync(path.join(ROOT, 'cli/commands')).flatMap((file) => /^(\w+)\.ts$/.exec(file)?.[1] ?? []);
+  const commands = fs
+    .readdirSync(path.join(ROOT, 'cli/commands'))
+    .flatMap((file) => /^(\w+)\.ts$/.exec(file)?.[1] ?? []);
   expect(commands.filter((name) => !new RegExp(`^\\| \`${name}\\b`, 'm').test(read('docs/reference.md')))).toEqual([]);
   expect(Object.keys(routes).filter((key) => !read('docs/api.md').includes(`\`${key}\``))).toEqual([]);
 });
 
 test('every link and picture in the docs leads somewhere', () => {
-  const pages = ['README.md', ...fs.readdirSync(path.join(ROOT, 'docs')).flatMap((file) => (file.endsWith('.md') ? `docs/${file}` : []))];
+  const pages = [
+    'README.md',
+    ...fs.readdirSync(path.join(ROOT, 'docs')).flatMap((file) => (file.endsWith('.md') ? `docs/${file}` : [])),
+  ];
   const anchors = (page: string) =>
-    [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+    [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
   const broken = pages.flatMap((page) =>
     [...read(page).matchAll(/(?:\]\(|src=")(?!https?:)([^)"#]*)#?([^)"]*)/g)].flatMap(([link, file, anchor]) => {
       const target = file ? path.join(path.dirname(page), file) : page;

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const SOURCES = ['server', 'web', 'hook', 'cli', 'package.json', 'package-lock.json', 'vite.config.ts'];
+const CLAUDE = 'node_modules/@anthropic-ai/claude-code';
 const STAMP = 'dist/.built';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -68,6 +69,10 @@ if (major < 20 || (major === 20 && minor < 20)) {
 const HERE = ['--global=false', '--location=project', '--dry-run=false'];
 if (!isInstalled()) {
   npm('Installing dependencies', ['ci', ...HERE, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
+}
+// Tests and the demo run Claude Code, whose package holds a placeholder until its own install script has run.
+if (fs.statSync(`${CLAUDE}/bin/claude.exe`).size < 1e6) {
+  spawnSync(process.execPath, [`${CLAUDE}/install.cjs`], { stdio: ['ignore', 2, 2] });
 }
 if (!isBuilt()) {
   npm('Building aipager', ['run', ...HERE, '--silent', 'build']);
