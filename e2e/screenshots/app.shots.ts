@@ -38,7 +38,7 @@ test('the app', async ({ world, openApp }) => {
   const [light, dark] = [await openApp({ scale: 2 }), await openApp({ scale: 2, scheme: 'dark', route })];
 
   await expect(card(light)).toContainText('npm test');
-  await expect(light.button(/^checkout Needs you/)).toContainText('context');
+  await expect(light.button(/^install-guide/)).toContainText('+64');
   await light.shot('home');
   await tap(card(light), 'Allow');
 

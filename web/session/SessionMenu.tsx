@@ -19,9 +19,9 @@ export function SessionMenu({ session, onClose }: Props): ReactElement {
   const cannotEstop = useWhyNot('estop', 'engage the e-stop');
   const ended = session.status === 'ended';
   const back = (): void => setInner(null);
-  const thenClose = (act: (session: Session) => unknown) => async (): Promise<void> => {
-    await act(session);
+  const closeAnd = (act: (session: Session) => unknown) => (): unknown => {
     onClose();
+    return act(session);
   };
 
   if (inner === 'rename') return <RenameSheet session={session} onClose={back} />;
@@ -66,14 +66,14 @@ export function SessionMenu({ session, onClose }: Props): ReactElement {
               icon="stop"
               title="Stop this turn"
               whyNot={cannotMessage ?? (!isBusy(session) && 'Claude is not working on anything.')}
-              onClick={thenClose(stopTurn)}
+              onClick={closeAnd(stopTurn)}
             />
             <Row
               acts
               icon="compact"
               title="Compact the conversation"
               whyNot={cannotMessage}
-              onClick={thenClose(({ id }) =>
+              onClick={closeAnd(({ id }) =>
                 api('POST /api/sessions/:id/commands', { params: { id }, body: { command: '/compact' } }),
               )}
             />
@@ -84,10 +84,10 @@ export function SessionMenu({ session, onClose }: Props): ReactElement {
           icon={ended ? 'play' : 'restart'}
           title={ended ? 'Resume' : 'Restart'}
           whyNot={cannotManage}
-          onClick={thenClose(restart)}
+          onClick={closeAnd(restart)}
         />
         {!ended && (
-          <Row acts icon="power" tone="danger" title="End session" whyNot={cannotManage} onClick={thenClose(end)} />
+          <Row acts icon="power" tone="danger" title="End session" whyNot={cannotManage} onClick={closeAnd(end)} />
         )}
         <Row
           acts
@@ -95,7 +95,7 @@ export function SessionMenu({ session, onClose }: Props): ReactElement {
           tone="danger"
           title="E-stop all sessions"
           whyNot={cannotEstop}
-          onClick={thenClose(openEstop)}
+          onClick={closeAnd(openEstop)}
         />
       </Section>
     </Sheet>
