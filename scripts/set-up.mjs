@@ -69,6 +69,8 @@ if (major < 20 || (major === 20 && minor < 20)) {
 const HERE = ['--global=false', '--location=project', '--dry-run=false'];
 if (!isInstalled()) {
   npm('Installing dependencies', ['ci', ...HERE, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
+  // The one install script that is needed: until it has run, the tests' and the demo's `claude` is a stub.
+  npm('Unpacking Claude Code', ['rebuild', ...HERE, '--ignore-scripts=false', '@anthropic-ai/claude-code']);
 }
 // Tests and the demo run Claude Code, whose package holds a placeholder until its own install script has run.
 if (fs.statSync(`${CLAUDE}/bin/claude.exe`).size < 1e6) {
