@@ -1,0 +1,41 @@
+import { expect, OWNER } from '../harness/world.ts';
+import { test } from './outside.ts';
+
+const VIEWER = { id: 1002, name: 'Viewer' };
+
+test("Settings follows the tunnel live, and only an admin's switch silences final answers", async ({
+  world,
+  cloudflare: { network },
+  registry,
+  openApp,
+}) => {
+  network.grants = false;
+  const allowed_users = [
+    { ...OWNER, role: 'owner' },
+    { ...VIEWER, role: 'viewer' },
+  ];
+  await world.configure({ telegram: { allowed_users } });
+  const session = await world.session();
+
+  const viewer = await openApp({ route: 'settings', person: VIEWER });
+  await expect(viewer.page.getByText('Admins install updates.')).toBeVisible();
+  await expect(viewer.page.getByText('cloudflared cannot connect')).toBeVisible();
+  await viewer.check('settings-trouble');
+  network.grants = true;
+  await expect(viewer.page.getByText('Cloudflare quick tunnel, over')).toBeVisible();
+  expect((await world.api(VIEWER).call('PATCH', '/api/system/notifications', { answers: false })).status).toBe(403);
+  expect(registry.asked).toEqual([]);
+  await viewer.close();
+
+  const owner = await openApp({ route: 'settings' });
+  const answers = owner.page.getByRole('switch', { name: 'Final answers' });
+  await answers.click();
+  await expect(answers).not.toBeChecked();
+  await session.run('First', ['Unheard.']);
+  await answers.click();
+  await expect(answers).toBeChecked();
+  await owner.close();
+  await session.run('Second', ['Heard.']);
+  await world.telegram.waitFor(OWNER.id, 'Heard.');
+  expect(world.telegram.messages().filter(({ text }) => text.includes('Unheard.'))).toEqual([]);
+});
