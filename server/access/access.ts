@@ -7,7 +7,7 @@ import { clientAddress, requireAllowedAddress } from './addresses.ts';
 import { allowance } from './allowance.ts';
 import type { Core } from './core.ts';
 import { createDevices, type Devices } from './devices.ts';
-import { verifyLaunchData } from './init-data.ts';
+import { rememberingVerifier } from './init-data.ts';
 import { linkKey, localLaunchData } from './local-link.ts';
 import { createRefusalLog } from './refusal-log.ts';
 
@@ -48,11 +48,11 @@ export function createAccess(core: Core): Access {
   const addressOf = (headers: IncomingHttpHeaders): string | null =>
     clientAddress(settings.get().miniapp, readToken(paths) !== null, headers);
 
+  // Whoever holds the bot token can sign any id, so it must not vouch for the owner at the machine.
+  const verify = rememberingVerifier((claimed) => (claimed === LOCAL_OWNER.id ? linkKey(paths) : readToken(paths)));
+
   function identify({ initData = '' }: Credentials): SignedIn {
-    // Whoever holds the bot token can sign any id, so it must not vouch for the owner at the machine.
-    const { id, expiresAt } = verifyLaunchData(initData, (claimed) =>
-      claimed === LOCAL_OWNER.id ? linkKey(paths) : readToken(paths),
-    );
+    const { id, expiresAt } = verify(initData);
     return { actor: { id, name: rights.member(id)?.name ?? String(id), via: 'app' }, expiresAt };
   }
 

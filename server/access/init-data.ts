@@ -6,6 +6,11 @@ import type { Person } from '../contract/rights.ts';
 
 const CLOCK_SKEW_MS = 10 * 60_000;
 
+const REMEMBERED = 1000;
+
+type KeyFor = (id: number) => string | null;
+type Proof = { id: number; expiresAt: number };
+
 const User = z.object({ id: z.int() });
 
 /** Telegram's signature: core.telegram.org/bots/webapps, "Validating data received via the Mini App". */
@@ -38,10 +43,7 @@ function claimedId(fields: URLSearchParams): number | undefined {
 }
 
 /** Whom the launch data proves, and until when. `keyFor` gives the one key that may vouch for an id. Throws the 401. */
-export function verifyLaunchData(
-  initData: string,
-  keyFor: (id: number) => string | null,
-): { id: number; expiresAt: number } {
+export function verifyLaunchData(initData: string, keyFor: KeyFor): Proof {
   const fields = new URLSearchParams(initData.length > LIMITS.launchDataChars ? '' : initData);
   const id = claimedId(fields);
   const key = id === undefined ? null : keyFor(id);
@@ -64,4 +66,21 @@ export function verifyLaunchData(
     throw new Refusal('expired', `This sign-in is over ${LIMITS.launchDataHours} hours old. Reopen the app.`);
   }
   return { id, expiresAt };
+}
+
+/** `verifyLaunchData` for an app's many requests: a signature is worked out once, and holds while its key does. */
+export function rememberingVerifier(keyFor: KeyFor): (initData: string) => Proof {
+  const proven = new Map<string, Proof & { key: string | null }>();
+  return (initData) => {
+    const known = proven.get(initData);
+    if (known && known.expiresAt > Date.now() && known.key === keyFor(known.id)) return known;
+    let key: string | null = null;
+    const proof = verifyLaunchData(initData, (id) => {
+      key = keyFor(id);
+      return key;
+    });
+    if (proven.size >= REMEMBERED) proven.clear();
+    proven.set(initData, { ...proof, key });
+    return proof;
+  };
 }

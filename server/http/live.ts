@@ -1,4 +1,5 @@
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
 import type { WebSocket } from '@fastify/websocket';
 import type { Credentials } from '../access/access.ts';
 import { Refusal } from '../contract/errors.ts';
@@ -6,15 +7,16 @@ import { LIMITS } from '../contract/limits.ts';
 import { AppFrame, type LiveFrame } from '../contract/live.ts';
 import type { Actor } from '../contract/rights.ts';
 import type { CoreEvent } from '../store/bus.ts';
+import { createBatching } from './batching.ts';
 import type { Core } from './core.ts';
 import { refusalFor } from './errors.ts';
 import { frameFor, helloFor } from './frames.ts';
 import { limitStrangers } from './strangers.ts';
 
 /** The WebSockets of open apps. A socket receives nothing until it has signed in, and only while that holds. */
-export type Live = { accept(socket: WebSocket, headers: IncomingHttpHeaders): void };
+export type Live = { accept(socket: WebSocket, request: IncomingMessage): void };
 
-type Viewer = { actor: Actor; credentials: Credentials; lapse: NodeJS.Timeout; heardAt: number };
+type Viewer = { actor: Actor; credentials: Credentials; connection: Socket; lapse: NodeJS.Timeout; heardAt: number };
 
 const SIGN_IN_MS = 10_000;
 /** The app pings when it has heard nothing for 20 s. Someone whose phone has gone silent is no longer looking. */
@@ -25,6 +27,7 @@ export function createLive(core: Core): Live {
   const anonymous = limitStrangers(LIMITS.anonymousSockets, drop);
   const viewers = new Map<WebSocket, Viewer>();
   const textOf = (frame: LiveFrame): string => JSON.stringify(redactor.redactValue(frame));
+  const batching = createBatching();
   let problems = '';
 
   function forget(socket: WebSocket): void {
@@ -63,7 +66,7 @@ export function createLive(core: Core): Live {
     else socket.send(text);
   }
 
-  function signIn(socket: WebSocket, credentials: Credentials, after?: number): void {
+  function signIn(socket: WebSocket, connection: Socket, credentials: Credentials, after?: number): void {
     const { actor, expiresAt } = access.signIn(credentials);
     const hello = textOf(helloFor(core, actor, after));
     const own = [...viewers].filter(([, viewer]) => viewer.actor.id === actor.id);
@@ -72,17 +75,17 @@ export function createLive(core: Core): Live {
       refuse(old, { status: 429, code: 'too_fast' });
     const lapse = setTimeout(() => guard(socket, expire), expiresAt - Date.now()).unref();
     anonymous.delete(socket);
-    viewers.set(socket, { actor, credentials, lapse, heardAt: Date.now() });
+    viewers.set(socket, { actor, credentials, connection, lapse, heardAt: Date.now() });
     write(socket, hello);
   }
 
-  function receive(socket: WebSocket, headers: IncomingHttpHeaders, text: string): void {
+  function receive(socket: WebSocket, { headers, socket: connection }: IncomingMessage, text: string): void {
     const frame = parseFrame(text);
     const viewer = viewers.get(socket);
     if (!viewer) {
       if (frame?.type !== 'auth') throw new Refusal('unauthorized', 'The first frame must be auth.');
       if (socket.readyState === socket.OPEN)
-        signIn(socket, { initData: frame.initData, device: frame.device, headers }, frame.after);
+        signIn(socket, connection, { initData: frame.initData, device: frame.device, headers }, frame.after);
     } else if (frame?.type === 'ping') write(socket, textOf({ type: 'pong' }));
     else if (frame?.type === 'watch')
       presence.watch(socket, frame.sessionId ? { personId: viewer.actor.id, sessionId: frame.sessionId } : null);
@@ -111,11 +114,13 @@ export function createLive(core: Core): Live {
     const { sessionId, frame } = told;
     const folder = sessionId ? core.sessions.folderOf(sessionId) : undefined;
     let shared: string | undefined;
-    for (const [socket, { actor }] of viewers) {
+    for (const [socket, { actor, connection }] of viewers) {
       if (!rights.can(actor, 'view', folder)) continue;
+      batching.hold(connection);
       if (typeof frame !== 'function') shared ??= textOf(frame);
       guard(socket, () => write(socket, shared ?? textOf(typeof frame === 'function' ? frame(actor) : frame)));
     }
+    if (event.type !== 'event' && event.type !== 'session') batching.flush();
   }
 
   function checkPulses(): void {
@@ -140,10 +145,10 @@ export function createLive(core: Core): Live {
   setInterval(checkPulses, SILENT_MS / 2).unref();
 
   return {
-    accept(socket, headers) {
+    accept(socket, request) {
       anonymous.add(socket);
       const deadline = setTimeout(() => viewers.has(socket) || drop(socket), SIGN_IN_MS).unref();
-      socket.on('message', (data) => guard(socket, () => receive(socket, headers, String(data))));
+      socket.on('message', (data) => guard(socket, () => receive(socket, request, String(data))));
       // Each ping is answered, and the answers would pile up for a stranger who does not read them.
       socket.on('ping', () => viewers.has(socket) || drop(socket));
       socket.on('pong', () => Object.assign(viewers.get(socket) ?? {}, { heardAt: Date.now() }));

@@ -54,10 +54,10 @@ export async function servePort(core: Core, live: Live, port: number): Promise<F
     },
   });
   app.get('/healthz', () => ({ ok: true }));
-  app.get('/api/live', { websocket: true }, (webSocket, { headers, socket }) => {
+  app.get('/api/live', { websocket: true }, (webSocket, { raw, socket }) => {
     // From here on it counts among the WebSockets.
     strangers.delete(socket);
-    live.accept(webSocket, headers);
+    live.accept(webSocket, raw);
   });
   await app.listen({ host: '127.0.0.1', port }).catch((error: unknown) => {
     const cause = /EADDRINUSE/.test(messageOf(error)) ? 'is in use' : `cannot be opened (${messageOf(error)})`;

@@ -21,6 +21,8 @@ export function createBoard(parts: Parts & { messages: Messages; queue: Queue; l
   const described = new Map<string, Session>();
   const outdated = new Set(records.all().map(({ id }) => id));
   const closing = new Map<string, NodeJS.Timeout>();
+  /** Kept until the settings or the session's launch change, since working it out reads files. */
+  const staleness = new Map<string, { launch: SessionRecord['launch']; why: string | null }>();
   let ordered: Session[] | null = null;
   let scheduled = false;
 
@@ -36,9 +38,13 @@ export function createBoard(parts: Parts & { messages: Messages; queue: Queue; l
   }
 
   function staleOf(record: SessionRecord): string | null {
+    const known = staleness.get(record.id);
+    if (known?.launch === record.launch) return known.why;
     const installed = launcher.installedVersion() ?? record.launch.version;
     const updated = `Claude Code ${installed} is installed, and this session still runs ${record.launch.version}.`;
-    return walls.stale(records.seat(record)) ?? (installed === record.launch.version ? null : updated);
+    const why = walls.stale(records.seat(record)) ?? (installed === record.launch.version ? null : updated);
+    staleness.set(record.id, { launch: record.launch, why });
+    return why;
   }
 
   function describe(record: SessionRecord): Session {
@@ -93,6 +99,11 @@ export function createBoard(parts: Parts & { messages: Messages; queue: Queue; l
     for (const { id } of records.live()) touch(id);
   }
 
+  function reconsider(): void {
+    staleness.clear();
+    touchAll();
+  }
+
   function answered(id: string): void {
     clearTimeout(closing.get(id));
     closing.set(id, setTimeout(() => closing.delete(id) && touch(id), CLOSING_MS).unref());
@@ -100,14 +111,14 @@ export function createBoard(parts: Parts & { messages: Messages; queue: Queue; l
   }
 
   records.onChange(touch);
-  settings.onChange(touchAll);
-  launcher.onInstalled(touchAll);
+  settings.onChange(reconsider);
+  launcher.onInstalled(reconsider);
   hosts.listen((id, { type }) => (type === 'view' || type === 'connected') && touch(id));
   bus.subscribe((event) => {
     if (event.type === 'event' && event.event.type === 'message') touch(event.event.sessionId);
     else if (event.type === 'approval') touch(event.approval.sessionId);
     else if (event.type === 'approval_closed') answered(event.approval.sessionId);
-    else if (event.type === 'estop' || (event.type === 'changed' && event.topic === 'policy')) touchAll();
+    else if (event.type === 'estop' || (event.type === 'changed' && event.topic === 'policy')) reconsider();
   });
 
   return {
