@@ -90,3 +90,9 @@ export function* checkMirror(mirror: Mirror, { events }: Evidence) {
     if (rev > from && !mirror.events.has(id)) yield `The app missed event ${id} (${type}).`;
   for (const card of mirror.pending.values()) yield `The app still shows ${callMark(card.input)}'s request.`;
 }
+
+/** The daemon logged no error that a full disk does not explain. */
+export function* checkLog(log: string) {
+  const errors = log.split('\n').filter((line) => line.startsWith('{"level":50') && line.endsWith('"}'));
+  for (const line of errors) if (!/disk I\/O|disk is full|EFBIG/.test(line)) yield `The log has an error: ${line}`;
+}

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { World } from '../harness/start-world.ts';
 import { startAnswering } from './answering.ts';
 import { chanceOf } from './chance.ts';
-import { checkCalls, checkMessages, checkMirror, checkRequests } from './checks.ts';
+import { checkCalls, checkLog, checkMessages, checkMirror, checkRequests } from './checks.ts';
 import { gatherEvidence, witnessPrompts } from './evidence.ts';
 import { FAULTS } from './faults.ts';
 import { createLedger, MOMENTS } from './ledger.ts';
@@ -86,7 +86,7 @@ export async function runFaults(world: World, { seed, count, sessions, kinds, tr
     ({ evidence, found } = await look());
   }
   mirror.close();
-  found.forEach(ledger.violate);
+  for (const what of [...found, ...checkLog(world.log())]) ledger.violate(what);
   const audit = await world.cli('audit', 'verify');
   if (audit.code !== 0) ledger.violate(`The audit log does not verify: ${audit.stdout}${audit.stderr}`);
 
