@@ -5,7 +5,6 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const SOURCES = ['server', 'web', 'hook', 'cli', 'package.json', 'package-lock.json', 'vite.config.ts'];
-const CLAUDE = 'node_modules/@anthropic-ai/claude-code';
 const STAMP = 'dist/.built';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -71,10 +70,6 @@ if (!isInstalled()) {
   npm('Installing dependencies', ['ci', ...HERE, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
   // The one install script that is needed: until it has run, the tests' and the demo's `claude` is a stub.
   npm('Unpacking Claude Code', ['rebuild', ...HERE, '--ignore-scripts=false', '@anthropic-ai/claude-code']);
-}
-// Tests and the demo run Claude Code, whose package holds a placeholder until its own install script has run.
-if (fs.statSync(`${CLAUDE}/bin/claude.exe`).size < 1e6) {
-  spawnSync(process.execPath, [`${CLAUDE}/install.cjs`], { stdio: ['ignore', 2, 2] });
 }
 if (!isBuilt()) {
   npm('Building aipager', ['run', ...HERE, '--silent', 'build']);

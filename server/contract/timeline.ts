@@ -65,7 +65,7 @@ export const Entry = z.discriminatedUnion('type', [Message, Reply, Tool, TurnEnd
 export type Entry = z.infer<typeof Entry>;
 export type EntryOf<T extends Entry['type']> = Extract<Entry, { type: T }>;
 
-const Place = z.object({
+export const Place = z.object({
   id: z.number(),
   sessionId: z.string(),
   /** Grows with every change to any event; a socket resumes from the last one it saw. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { LIMITS } from '../contract/limits.ts';
-import { Entry, type EntryOf, type TimelineEvent } from '../contract/timeline.ts';
+import { Entry, type EntryOf, Place, type TimelineEvent } from '../contract/timeline.ts';
 import type { Base } from '../store/base.ts';
 import { CountRow, jsonColumn } from '../store/json.ts';
 
@@ -23,13 +23,6 @@ export type Timeline = {
 };
 
 const COLUMNS = 'id, session_id AS sessionId, rev, position, at';
-const Place = z.object({
-  id: z.number(),
-  sessionId: z.string(),
-  rev: z.number(),
-  position: z.number(),
-  at: z.number(),
-});
 const Row = Place.extend({ body: jsonColumn(Entry) }).transform(
   ({ body, ...place }): TimelineEvent => ({ ...place, ...body }),
 );
