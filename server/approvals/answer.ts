@@ -2,7 +2,7 @@ import type { Answer, Approval, Outcome } from '../contract/approvals.ts';
 import { Refusal } from '../contract/errors.ts';
 import type { Actor } from '../contract/rights.ts';
 import { EVERYONE } from '../sessions/authors.ts';
-import { guarded } from './judge.ts';
+import { guardedAgain } from './judge.ts';
 import { cannotAllow, cannotDeny } from './may-answer.ts';
 import { type Gatekeeping, release } from './release.ts';
 import type { Request } from './store.ts';
@@ -72,7 +72,7 @@ function checkAllow(parts: Gatekeeping, actor: Actor, request: Request, answer: 
   if (request.stage === 'trust' || request.stage === 'test') return answers;
   const matter = requests.cases.get(id);
   if (!matter) throw new Refusal('unavailable', 'The session is not connected at the moment. Try again.');
-  const { decision, needsCode } = guarded(parts, matter);
+  const { decision, needsCode } = guardedAgain(parts, matter);
   if (decision.verdict === 'deny') {
     release(parts, request, { result: 'denied', by: null, note: decision.reason });
     throw new Refusal('conflict', `This can no longer be allowed, and was denied. ${decision.reason}`);

@@ -4,7 +4,7 @@ import type { Decision } from '../contract/decision.ts';
 import { EVERYONE } from '../sessions/authors.ts';
 import { type Call, digestOf } from '../sessions/calls.ts';
 import { caseOf } from './gate.ts';
-import { type Case, denialText, guarded, judge } from './judge.ts';
+import { type Case, denialText, guardedAgain, judge } from './judge.ts';
 import { type Gatekeeping, resume } from './release.ts';
 
 const OWN_QUESTION = 'The policy allows this, but Claude Code asks about it itself.';
@@ -32,7 +32,7 @@ export function followDialogs(parts: Gatekeeping): void {
     const judged = judge(parts, matter);
     const atGate = call && calls.shown(matter.sessionId, call.id)?.decision;
     if (atGate && judged.verdict !== 'deny') return judged.verdict === 'ask' ? judged : atGate;
-    const { decision, needsCode } = guarded(parts, matter, judged);
+    const { decision, needsCode } = guardedAgain(parts, matter, judged);
     return needsCode ? { ...decision, verdict: 'deny', layer: 'otp', reason: CHANGED } : decision;
   }
 

@@ -29,11 +29,21 @@ export function judge(
 }
 
 /** The policy's decision after the guards, which also write it to the audit log. */
-export function guarded(parts: Parts, matter: Case, decision: Decision = judge(parts, matter)): Tightened {
+export function guarded(
+  parts: Parts,
+  matter: Case,
+  decision: Decision = judge(parts, matter),
+  isRepeat = false,
+): Tightened {
   const { sessionId, call, by, cwd } = matter;
   const { authors, warning } = parts.authors.of(sessionId, by);
   const seat = parts.records.seat(parts.records.get(sessionId));
-  return parts.guards.tighten(decision, { call, seat, cwd, authors, warning });
+  return parts.guards.tighten(decision, { call, seat, cwd, authors, warning, isRepeat });
+}
+
+/** As `guarded`, for a call that has been through the gate. */
+export function guardedAgain(parts: Parts, matter: Case, decision?: Decision): Tightened {
+  return guarded(parts, matter, decision, true);
 }
 
 /** A denial as the model reads it. */

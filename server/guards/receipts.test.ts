@@ -17,8 +17,8 @@ test('a receipt verifies after a restart, in its own session only, and passes th
   const { receipts, restart, redactor } = openGuards(ON);
   const { receipt, context } = receipts.issue(CALL);
   const reply = `Passed (\`${receipt}\`). See ${receipt.toUpperCase()}--twice.`;
-  expect(restart().receipts.invented('one', reply)).toEqual([]);
-  expect(receipts.invented('two', reply)).toEqual([receipt]);
+  expect(restart().receipts.check('one', reply)).toBeNull();
+  expect(receipts.check('two', reply)).toContain(`never given: ${receipt}.`);
   expect(redactor.redact(context)).toContain(receipt);
 });
 
@@ -28,7 +28,9 @@ test('any changed digit makes a receipt an invented one', () => {
   const places = fc.integer({ min: 5, max: receipt.length - 1 });
   const property = fc.property(places, fc.constantFrom(...'0123456789abcdefz'), (at, digit) => {
     const forged = receipt.slice(0, at) + digit + receipt.slice(at + 1);
-    expect(receipts.invented('one', `Done: ${forged}.`)).toEqual(forged === receipt ? [] : [forged]);
+    expect(receipts.check('one', `Done: ${forged}.`)).toEqual(
+      forged === receipt ? null : expect.stringContaining(forged),
+    );
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
@@ -36,5 +38,5 @@ test('any changed digit makes a receipt an invented one', () => {
 test('switched off, nothing is issued or flagged', () => {
   const { receipts } = openGuards();
   expect(receipts.issue(CALL)).toBeNull();
-  expect(receipts.invented('one', 'rcpt-0123456789')).toEqual([]);
+  expect(receipts.check('one', 'rcpt-0123456789')).toBeNull();
 });

@@ -8,8 +8,8 @@ export type FinishedCall = { sessionId: string; toolUseId: string; tool: string;
 export type Receipts = {
   /** For a call that succeeded: its receipt, and the words that hand it to the model. Null while receipts are off. */
   issue(call: FinishedCall): { receipt: string; context: string } | null;
-  /** The receipts quoted in a reply that this session was never given. Empty while receipts are off. */
-  invented(sessionId: string, reply: string): string[];
+  /** The warning for a reply that quotes a receipt which this session was never given. Null while receipts are off. */
+  check(sessionId: string, reply: string): string | null;
 };
 
 const QUOTED = /\brcpt-[0-9a-z]{6,80}(?:-[0-9a-z]{1,80})?/gi;
@@ -39,10 +39,12 @@ export function createReceipts({ paths, settings }: Pick<Base, 'paths' | 'settin
         context: `Receipt for this ${tool} call: ${receipt}. If you cite it, copy it whole. Never make one up.`,
       };
     },
-    invented(sessionId, reply) {
-      if (!isOn()) return [];
+    check(sessionId, reply) {
+      if (!isOn()) return null;
       const quoted = new Set(reply.match(QUOTED)?.map((receipt) => receipt.toLowerCase()));
-      return [...quoted].filter((receipt) => receipt !== sealed(sessionId, receipt.split('-')[1] ?? ''));
+      const invented = [...quoted].filter((receipt) => receipt !== sealed(sessionId, receipt.split('-')[1] ?? ''));
+      if (invented.length === 0) return null;
+      return `Claude quoted a receipt that it was never given: ${invented.join(', ')}. The call may not have happened.`;
     },
   };
 }

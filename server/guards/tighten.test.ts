@@ -79,6 +79,14 @@ test("the audit log gets each decision with its author, and neither a secret nor
   expect(fs.readFileSync(audit.verify(CLI).file, 'utf8')).not.toContain('private words');
 });
 
+test('the log says what became of a call: once when it is judged again, and denied while the log is damaged', () => {
+  const { tighten, audit, actions } = openGuards({ audit: { enabled: true } });
+  for (const isRepeat of [false, true]) tighten(judged('ask'), during(SHELL, { isRepeat }));
+  fs.appendFileSync(audit.verify(CLI).file, 'scribble\n');
+  expect(tighten(judged('allow'), during(SHELL, { isRepeat: true })).decision.verdict).toBe('deny');
+  expect(actions()).toEqual(['call.ask', 'call.deny']);
+});
+
 test('while the audit log cannot be written every call is denied, and no longer', () => {
   const { tighten, audit } = openGuards({ audit: { enabled: true } });
   const { file } = audit.verify(CLI);

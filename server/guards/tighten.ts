@@ -7,8 +7,16 @@ import type { Audit } from './audit/audit.ts';
 import type { Codes } from './codes.ts';
 import type { Redactor } from './redactor.ts';
 
-/** `warning` is what the injection guard found in the call's turn. */
-export type Situation<Seat> = { call: ToolCall; seat: Seat; cwd: string; authors: Person[]; warning?: string | null };
+export type Situation<Seat> = {
+  call: ToolCall;
+  seat: Seat;
+  cwd: string;
+  authors: Person[];
+  /** What the injection guard found in the call's turn. */
+  warning?: string | null;
+  /** The gate has judged this call already, so only a denial is news to the audit log. */
+  isRepeat?: boolean;
+};
 
 /** With `needsCode`, the verdict is `ask`, and an allow must pass `codes.verify`. */
 export type Tightened = { decision: Decision; needsCode: boolean };
@@ -68,17 +76,11 @@ export function createTighten<Seat extends { id: string }>(parts: Parts<Seat>): 
     return typeof subject === 'string' ? redactor.redact(subject).slice(0, LIMITS.previewChars) : undefined;
   }
 
-  return (judged, situation) => {
-    const { call, seat, authors, warning } = situation;
-    const guarded = afterInjection(judged, warning);
-    const needsCode = isCodeDue(guarded, situation);
-    const decision =
-      needsCode && guarded.verdict === 'allow'
-        ? overruled(guarded, { verdict: 'ask', layer: 'otp', reason: 'This action needs a one-time code.' })
-        : guarded;
-    if (!settings.get().security.audit.enabled) return { decision, needsCode };
-    const { verdict, layer, reason, rule } = decision;
-    const problem = audit.record({
+  /** Returns why the log cannot be relied on, or null. */
+  function record({ verdict, layer, reason, rule }: Decision, situation: Situation<Seat>): string | null {
+    const { call, seat, authors, warning, isRepeat } = situation;
+    if (!settings.get().security.audit.enabled || (isRepeat && verdict !== 'deny')) return null;
+    return audit.record({
       actor: authors[0] ?? null,
       action: `call.${verdict}`,
       sessionId: seat.id,
@@ -91,15 +93,24 @@ export function createTighten<Seat extends { id: string }>(parts: Parts<Seat>): 
         warning: warning ?? undefined,
       },
     });
-    if (!problem || verdict === 'deny') return { decision, needsCode };
-    const denial = {
-      verdict: 'deny',
-      layer: 'audit',
-      reason: 'No call runs while the audit log is broken.',
-      remedy: problem,
-    } as const;
-    return { decision: overruled(decision, denial), needsCode: false };
+  }
+
+  return (judged, situation) => {
+    const guarded = afterAudit(afterInjection(judged, situation.warning), audit.problem());
+    const needsCode = isCodeDue(guarded, situation);
+    const coded =
+      needsCode && guarded.verdict === 'allow'
+        ? overruled(guarded, { verdict: 'ask', layer: 'otp', reason: 'This action needs a one-time code.' })
+        : guarded;
+    const decision = afterAudit(coded, record(coded, situation));
+    return { decision, needsCode: needsCode && decision.verdict !== 'deny' };
   };
+}
+
+function afterAudit(decision: Decision, problem: string | null): Decision {
+  if (!problem || decision.verdict === 'deny') return decision;
+  const reason = 'No call runs while the audit log is broken.';
+  return overruled(decision, { verdict: 'deny', layer: 'audit', reason, remedy: problem });
 }
 
 /** The rule and the marked part explained the policy's verdict, not the guard's. */

@@ -41,9 +41,8 @@ export function createReplies(parts: Parts): Replies {
 
   function store(id: string, key: string, text: string, final: boolean, position?: number): number {
     const event = timeline.put(id, key, { type: 'reply', text, final }, position);
-    const invented = final ? guards.receipts.invented(id, text) : [];
-    const warning = `Claude quoted a receipt that it was never given: ${invented.join(', ')}. The call may not have happened.`;
-    if (invented.length > 0) timeline.put(id, `receipts:${key}`, { type: 'notice', level: 'warning', text: warning });
+    const warning = final && guards.receipts.check(id, text);
+    if (warning) timeline.put(id, `receipts:${key}`, { type: 'notice', level: 'warning', text: warning });
     return event.position;
   }
 

@@ -100,7 +100,9 @@ export function followTurns(parts: Parts & { messages: Messages; replies: Replie
     if (payload.hook_event_name === 'Stop') {
       replies.finish(id, key, text);
       end(id, { outcome: 'done' }, text);
-      if (text.trim()) bus.publish({ type: 'answer', ...notice, text });
+      // The warning goes first, where nothing in the answer can hide it.
+      const warning = parts.guards.receipts.check(id, text);
+      if (text.trim()) bus.publish({ type: 'answer', ...notice, text: warning ? `⚠️ ${warning}\n\n${text}` : text });
     } else {
       const error = text || `API error: ${payload.error ?? 'unknown'}`;
       replies.finish(id, key, error, 'hidden');

@@ -23,6 +23,7 @@ import {
   Sheet,
   type Tone,
 } from '../kit/index.ts';
+import { Sentence } from '../settings/Sentence.tsx';
 import './security.css';
 
 type Look = { title: string; icon: IconName; tone: Tone };
@@ -70,7 +71,7 @@ function Verdict({ enabled, entries, problem }: AuditState): ReactElement {
   if (problem) {
     return (
       <Banner tone="danger" title={enabled ? 'The log is broken, so no call runs' : 'The log is broken'}>
-        {problem}
+        <Sentence text={problem} />
       </Banner>
     );
   }

@@ -16,6 +16,7 @@ import {
   SwitchRow,
 } from '../kit/index.ts';
 import { pairThisDevice } from '../people/this-device.ts';
+import { Sentence } from '../settings/Sentence.tsx';
 import { CodeSheet } from './CodeSheet.tsx';
 import { Enrol, type Offer } from './Enrol.tsx';
 
@@ -101,7 +102,7 @@ function Guards({ security, reload }: { security: Security; reload: () => Promis
             icon="key"
             tone="success"
             title="Authenticator is set up"
-            subtitle="Replace it with aipager otp enroll"
+            subtitle={<Sentence text="Replace it with `aipager otp enroll`" />}
           />
         ) : (
           <Row
