@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '../harness/app.ts';
@@ -82,4 +83,25 @@ test('/estop in the chat stops, and state that cannot be read counts as engaged 
   await world.cli('estop', 'resume');
   await session.turnOf(message);
   expect(JSON.parse((await world.cli('estop', 'status', '--json')).stdout)).toEqual({ engaged: false });
+});
+
+test('a session whose host hangs is killed whole, and its conversation can be resumed', async ({ world }) => {
+  const session = await world.session({ level: 'full' });
+  await session.run('Remember this');
+  const running = await makeBusy(world, session);
+  const processes = String(execFileSync('ps', ['-Aww', '-o', 'ppid=,args='])).split('\n');
+  const host = Number.parseInt(
+    processes.find((line) => line.includes(`--settings=${world.paths.stateDir}`)),
+    10,
+  );
+  expect(host).toBeGreaterThan(1);
+  process.kill(host, 'SIGSTOP');
+  await world.cli('estop').finally(() => process.kill(host, 'SIGCONT'));
+  await expect.poll(running).toBe(0);
+  await session.status('ended');
+
+  await world.cli('estop', 'resume');
+  await world.api().post(`/api/sessions/${session.id}/restart`);
+  await session.run('Go on');
+  expect(world.model.prompts().join()).toContain('Remember this');
 });

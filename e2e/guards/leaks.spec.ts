@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { leakedPiece, makeCredentials, makePrivateKey } from '../../server/guards/leaks/credentials.fixture.ts';
+import { placesOf } from '../../server/host/places.ts';
 import { bash, expect, OWNER, test } from '../harness/world.ts';
 
 /** As many as one screen of the terminal holds. */
@@ -58,7 +59,8 @@ test('credentials in a reply, a command, its output, a diff and the terminal rea
   await world.telegram.waitFor(OWNER.id, 'changes since it began');
 
   const audit = fs.readFileSync(path.join(world.paths.stateDir, 'audit.jsonl'), 'utf8');
-  const outlets = { api: replies, socket: live.frames, chat: world.telegram.calls, audit, log: world.log() };
+  const log = world.log() + fs.readFileSync(placesOf(world.paths, session.id).log, 'utf8');
+  const outlets = { api: replies, socket: live.frames, chat: world.telegram.calls, audit, log };
   const secrets = [...all, ...key.secrets.map((secret) => ({ family: 'private key', secret }))];
   expect(all.length).toBeGreaterThanOrEqual(25);
   for (const [outlet, sent] of Object.entries(outlets)) {
@@ -111,4 +113,6 @@ test('policy redact changes nothing but the secrets, whatever the line ends and 
     stdout: file('[REDACTED]'),
     stderr: '',
   });
+  const wide = await world.cli('policy', 'redact', { input: Buffer.from(`\ufeff${text}`, 'utf16le') });
+  expect(wide).toEqual({ code: 1, stdout: '', stderr: expect.stringContaining('UTF-16') });
 });

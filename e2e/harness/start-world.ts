@@ -20,7 +20,7 @@ import { until } from './until.ts';
 export const OWNER = { id: 1001, name: 'Dev' };
 export type World = Awaited<ReturnType<typeof startWorld>>;
 
-type CliOptions = { input?: string; cwd?: string; env?: Record<string, string> };
+type CliOptions = { input?: string | Buffer; cwd?: string; env?: Record<string, string> };
 
 const isMap = (value) => typeof value === 'object' && value !== null && !Array.isArray(value);
 const merged = (base, more) =>

@@ -12,7 +12,12 @@ export async function* redactStream(
 ): AsyncGenerator<string> {
   let lines = '';
   let partial = '';
+  let isFirst = true;
   for await (const piece of pieces) {
+    // In UTF-16 every secret would pass, with a zero byte after each letter.
+    if (isFirst && /^(?:\xff\xfe|\xfe\xff)/.test(piece))
+      throw new Refusal('bad_input', 'The input is UTF-16. Convert it first: iconv -f UTF-16 -t UTF-8');
+    isFirst = false;
     const end = piece.lastIndexOf('\n') + 1;
     if (end > 0) {
       lines += partial + piece.slice(0, end);
