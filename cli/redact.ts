@@ -1,4 +1,4 @@
-import { pipeline } from 'node:stream/promises';
+import { once } from 'node:events';
 import { findPaths } from '../server/config/paths.ts';
 import { openSettings } from '../server/config/settings.ts';
 import { redactStream } from '../server/guards/leaks/stream.ts';
@@ -8,8 +8,8 @@ import { createRedactor } from '../server/guards/redactor.ts';
 export async function redactInput(): Promise<void> {
   const paths = findPaths();
   const { redact } = createRedactor({ paths, settings: openSettings(paths) });
-  await pipeline(
-    redactStream(process.stdin.setEncoding('latin1'), redact),
-    process.stdout.setDefaultEncoding('latin1'),
-  );
+  // Not a pipeline, which would hand a refusal to standard output, where it counts as a reader that left.
+  for await (const text of redactStream(process.stdin.setEncoding('latin1'), redact)) {
+    if (!process.stdout.write(text, 'latin1')) await once(process.stdout, 'drain');
+  }
 }
