@@ -22,6 +22,8 @@ export const LIMITS = {
   commandNesting: 32,
   /** Words of a command after its loops, braces and globs are expanded. */
   commandWords: 50_000,
+  /** A path in a tool call: as long as Linux takes. */
+  pathChars: 4096,
   /** A rule typed in the app. */
   ruleChars: 2000,
   eventsPerPage: 100,

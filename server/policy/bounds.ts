@@ -27,6 +27,8 @@ export type Area = { path: string; zone: Zone };
 export type Bounds = {
   /** Longest path first. */
   areas: Area[];
+  /** The entries in and above the workspace, which are all that most paths need to be compared with. */
+  near: { workspace: string; areas: Area[] };
   /** The file system ignores letter case, as on macOS. */
   caseless: boolean;
 };
@@ -44,12 +46,14 @@ export function buildBounds(entries: Record<Zone, string[]>, { home, workspace, 
   const own = areas.filter(({ zone }) => zone === 'own');
   const opensOwn = (area: Area): boolean =>
     area.zone === 'workspace' && own.some(({ path }) => within(area.path, path));
-  return { areas: areas.filter((area) => !opensOwn(area)).sort((a, b) => b.path.length - a.path.length), caseless };
+  const sorted = areas.filter((area) => !opensOwn(area)).sort((a, b) => b.path.length - a.path.length);
+  const near = sorted.filter(({ path }) => within(path, workspace) || within(workspace, path));
+  return { areas: sorted, near: { workspace, areas: near }, caseless };
 }
 
-function areaAt(path: string, { areas, caseless }: Bounds): Area | null {
+function areaAt(path: string, { areas, near, caseless }: Bounds): Area | null {
   const folded = caseless ? path.toLowerCase() : path;
-  for (const area of areas) {
+  for (const area of !caseless && within(path, near.workspace) ? near.areas : areas) {
     if (area.path.length <= path.length && within(folded, caseless ? area.path.toLowerCase() : area.path)) return area;
   }
   return null;
@@ -66,7 +70,8 @@ export function areaOf({ path, real }: Pick<Located, 'path' | 'real'>, writing: 
     if (isClosed(named)) return named;
   }
   if (target?.zone !== 'library' || !writing) return target;
-  return areaAt(real, { ...bounds, areas: bounds.areas.filter(({ zone }) => zone !== 'library') });
+  const writable = bounds.areas.filter(({ zone }) => zone !== 'library');
+  return areaAt(real, { ...bounds, areas: writable, near: { ...bounds.near, areas: writable } });
 }
 
 /** The closed entries that exist below a folder. */

@@ -41,8 +41,9 @@ export type Context = {
   estop: boolean;
   /** Claude Code is in plan mode. */
   planning: boolean;
-  /** `stale`: it runs, but with looser settings than the present ones. */
-  sandbox: 'on' | 'stale' | 'off';
+  sandbox: 'on' | 'off';
+  /** The session was started under looser sandbox settings than the present ones. */
+  stale: boolean;
   /** Forbidden paths that the session's searches skip by themselves. */
   skipped: string[];
 };

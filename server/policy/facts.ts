@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
 import type { ToolCall } from '../contract/decision.ts';
+import { LIMITS } from '../contract/limits.ts';
 import { type Action, actionOf } from './action.ts';
 import type { Context } from './context.ts';
+import { TooLarge } from './limits.ts';
 import { absolute, locate, ROOT, type Touch, withHome, within } from './paths.ts';
 import type { Hazard, Script } from './shell/script.ts';
 import { readScript } from './shell/walk.ts';
@@ -72,6 +74,7 @@ function touchesOf(
   { policy, fs, cwd }: Pick<Context, 'policy' | 'fs' | 'cwd'>,
 ): Touch[] {
   function use(name: string, access: Touch['access'], deep = false): Touch[] {
+    if (name.length > LIMITS.pathChars) throw new TooLarge('pathChars');
     const typed = withHome(name.trim(), policy.home);
     const tidy = absolute(typed, cwd.path);
     const short = within(tidy, cwd.path) && cwd.path !== '/' ? `.${tidy.slice(cwd.path.length)}` : tidy;
@@ -86,6 +89,7 @@ function touchesOf(
       return use(action.path, 'write');
     case 'search': {
       if (action.contents) return use(action.path, 'read', true);
+      if (action.pattern.length > LIMITS.pathChars) throw new TooLarge('pathChars');
       const fixed = action.pattern.replace(/[^/]*[*?[{].*$/s, '');
       const start = /^[/~]/.test(fixed) ? fixed : posix.join(action.path, fixed);
       return [...use(start, 'list'), ...use(action.path, 'list')];

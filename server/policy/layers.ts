@@ -268,7 +268,7 @@ const mustAsk: Layer = (subject) => {
   }
   if (action.kind === 'question') return ask('question', 'Claude has a question.');
   if (action.kind === 'plan') return ask('question', 'Claude has a plan for you to approve.');
-  if (script && context.sandbox === 'stale')
+  if (script && context.stale)
     return ask('stale', 'The sandbox settings were tightened; commands ask until the session restarts.');
   if (unreadable && hazard.risk !== 'low')
     return ask('broken_settings', `The rules in ${short(unreadable, context)} cannot be read, so it asks.`);

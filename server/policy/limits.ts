@@ -4,12 +4,13 @@ const EXCESS = {
   commandChars: 'is longer than % characters',
   commandNesting: 'nests deeper than % levels',
   commandWords: 'expands to more than % words and file names',
+  pathChars: 'names a path longer than % characters',
 } as const;
 
-/** Thrown when a command is past one of the stated limits. */
+/** Thrown when a call is past one of the stated limits. */
 export class TooLarge extends Error {
   constructor(limit: keyof typeof EXCESS) {
-    super(`The command ${EXCESS[limit].replace('%', LIMITS[limit].toLocaleString('en'))}, so it cannot be checked.`);
+    super(`The call ${EXCESS[limit].replace('%', LIMITS[limit].toLocaleString('en'))}, so it cannot be checked.`);
   }
 }
 
@@ -19,4 +20,17 @@ export type Budget = { left: number };
 export function spend(budget: Budget, words: number): void {
   budget.left -= words;
   if (budget.left < 0) throw new TooLarge('commandWords');
+}
+
+/** Far past the nesting limit, since brackets in quoted text count here too. */
+const MOST_OPEN_BRACKETS = 16 * LIMITS.commandNesting;
+
+/** The parser reads on to the end of the text once for each bracket that is open, so this is checked before it starts. */
+export function refuseDeepBrackets(code: string): void {
+  if (code.length <= MOST_OPEN_BRACKETS) return;
+  let open = 0;
+  for (const [bracket] of code.matchAll(/[(){}]/g)) {
+    open = bracket === '(' || bracket === '{' ? open + 1 : Math.max(0, open - 1);
+    if (open > MOST_OPEN_BRACKETS) throw new TooLarge('commandNesting');
+  }
 }

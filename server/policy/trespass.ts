@@ -1,7 +1,8 @@
 import { type Area, areaOf, closedBelow, isClosed, isSteering } from './bounds.ts';
-import type { Context } from './context.ts';
+import type { Context, Policy } from './context.ts';
 import type { Facts } from './facts.ts';
-import { type Touch, within } from './paths.ts';
+import { type Located, type Touch, within } from './paths.ts';
+import { matchTouch } from './rules/restrict.ts';
 
 export type Trespass = { touch: Touch; area: Area | null };
 
@@ -35,11 +36,18 @@ export function findTrespasses({ touches, script, escapes }: Facts, context: Con
     if (writes && area?.zone !== 'scratch' && isSteering(touch, workspace)) found.steering ??= { touch, area };
     if (!touch.deep || touch.found !== 'folder') continue;
     for (const below of closedBelow(touch.real, bounds, context.fs)) {
-      const hidden = script ? context.sandbox === 'on' && !escapes : context.skipped.includes(below.path);
+      const hidden = script
+        ? context.sandbox === 'on' && !context.stale && !escapes
+        : context.skipped.includes(below.path);
       if (writes || !within(touch.real, workspace))
         found[below.zone === 'own' ? 'own' : 'forbidden'] ??= { touch, area: below };
       else if (!hidden) found.sweep ??= { touch, area: below };
     }
   }
   return found;
+}
+
+/** Whether a forbidden path or a Read deny covers a file. */
+export function isHidden(file: Located, { bounds, rules }: Policy): boolean {
+  return isClosed(areaOf(file, false, bounds)) || matchTouch(rules.deny.read, file) !== null;
 }

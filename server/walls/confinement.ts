@@ -10,6 +10,7 @@ const texts = z.array(z.string());
 /** The part of the policy that Claude Code is told once, at launch. */
 export const Confinement = z.object({
   sandboxed: z.boolean(),
+  required: z.boolean(),
   escape: z.boolean(),
   registries: z.boolean(),
   skillShell: z.boolean(),
@@ -61,6 +62,7 @@ export function confinementOf({ policy, config, files }: Standing, startedAtDesk
   ]);
   return {
     sandboxed: sandbox.mode !== 'off',
+    required: sandbox.mode === 'required',
     escape: sandbox.allow_escape,
     registries: sandbox.package_registries,
     skillShell: config.claude.skill_shell,
@@ -88,8 +90,8 @@ export function confinementOf({ policy, config, files }: Standing, startedAtDesk
 const isOwn = (file: string, { bounds }: Standing['policy']): boolean =>
   bounds.areas.some((area) => area.zone === 'own' && within(file, area.path));
 
-/** How the present confinement differs from that of a running session. */
-export function compare(then: Confinement, now: Confinement): 'same' | 'changed' | 'tightened' {
+/** How the present confinement differs from that of a running session, in which the sandbox is `running` or not. */
+export function compare(then: Confinement, now: Confinement, running: boolean): 'same' | 'changed' | 'tightened' {
   const gained = (from: string[], to: string[]): boolean => to.some((entry) => !from.includes(entry));
   const differ = (key: 'denies' | 'hiddenTools' | 'skipped' | 'nested' | 'exceptions'): boolean =>
     gained(then[key], now[key]) || gained(now[key], then[key]);
@@ -102,8 +104,8 @@ export function compare(then: Confinement, now: Confinement): 'same' | 'changed'
       gained(b.reopened, a.reopened) ||
       gained(a.closed, b.closed) ||
       gained(a.denies, b.denies));
-  if (tighter(then, now)) return 'tightened';
+  if (running ? tighter(then, now) : now.required || (now.sandboxed && !then.sandboxed)) return 'tightened';
   const always = differ('denies') || differ('hiddenTools') || differ('skipped') || then.skillShell !== now.skillShell;
   const inside = now.sandboxed && (differ('nested') || differ('exceptions') || then.escape !== now.escape);
-  return always || inside || tighter(now, then) ? 'changed' : 'same';
+  return always || (running && (inside || tighter(now, then))) ? 'changed' : 'same';
 }

@@ -1,5 +1,3 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import * as z from 'zod';
 import type { Paths } from '../config/paths.ts';
 import type { SandboxState } from '../contract/decision.ts';
@@ -7,6 +5,7 @@ import { ClaudePlaces, repositoryRoot } from './claude-settings.ts';
 import { Confinement, confinementOf } from './confinement.ts';
 import { PROGRAM_DIR, type Standing } from './policies.ts';
 import { findRegistries } from './registries.ts';
+import { gitFolders, hiddenFromGit } from './repository.ts';
 import { sandboxFolder, writeShellSetUp } from './sandbox-shell.ts';
 import { secretVariables } from './secrets.ts';
 
@@ -49,7 +48,10 @@ export async function planLaunch(plan: Plan, env: NodeJS.ProcessEnv): Promise<La
     // Without this Claude Code offers neither tool, and a read-only turn could not search.
     args: ['--allowedTools=Grep,Glob'],
     env: inside ? { CLAUDE_ENV_FILE: inside.setUp } : {},
-    sandbox,
+    sandbox: {
+      ...sandbox,
+      warnings: [...sandbox.warnings, ...(sandboxed ? await hiddenFromGit(standing.policy, env) : [])],
+    },
     record: { claude, confinement, sandboxed },
   };
 }
@@ -81,15 +83,4 @@ async function sandboxFor(
     credentials: { envVars: [...new Set(secrets)].map((name) => ({ name, mode: 'deny' })) },
   };
   return { settings, setUp: writeShellSetUp({ paths, workspace, repository, hosts, registries, env }) };
-}
-
-/** Where git keeps a repository, which a session in one of its subfolders must write to commit. */
-async function gitFolders(repository: string, { PATH, HOME }: NodeJS.ProcessEnv): Promise<string[]> {
-  try {
-    const args = ['rev-parse', '--path-format=absolute', '--git-common-dir', '--git-dir'];
-    const { stdout } = await promisify(execFile)('git', args, { cwd: repository, env: { PATH, HOME } });
-    return [...new Set(stdout.trimEnd().split('\n'))];
-  } catch {
-    return []; // git would not work there in any case.
-  }
 }

@@ -46,6 +46,8 @@ export function createPolicies(paths: Paths, settings: Pick<Settings, 'get'>, ma
     const projects = [workspace, repositoryRoot(workspace)].map(
       (folder) => `${claude.folder}/projects/${slug(folder)}`,
     );
+    // Someone who keeps config.yaml with their dotfiles has its content outside aipager's folders.
+    const linkedFiles = [paths.configFile, paths.tokenFile].filter((file) => fs.entry(file) instanceof Object);
     const policy = preparePolicy({
       config,
       home: paths.home,
@@ -57,7 +59,7 @@ export function createPolicies(paths: Paths, settings: Pick<Settings, 'get'>, ma
       addedFolders: heeded.flatMap(({ value }) => value?.permissions.additionalDirectories ?? []),
       unsandboxed: files.flatMap(({ value }) => value?.sandbox?.excludedCommands ?? []),
       unreadable: files.find(({ value }) => value === null)?.file ?? null,
-      own: [...paths.protectedDirs, path.dirname(paths.attachmentsDir), PROGRAM_DIR],
+      own: [...paths.protectedDirs, ...linkedFiles, path.dirname(paths.attachmentsDir), PROGRAM_DIR],
       credentials: [`${claude.folder}/.credentials.json`],
       scratch: [
         claude.temp,

@@ -14,7 +14,8 @@ import { TooLarge } from '../policy/limits.ts';
 import { locate, ROOT, within } from '../policy/paths.ts';
 import { objectionTo, proposeRules } from '../policy/propose.ts';
 import { compileList } from '../policy/rules/compile.ts';
-import { findRestriction, matchTouch } from '../policy/rules/restrict.ts';
+import { findRestriction } from '../policy/rules/restrict.ts';
+import { isHidden } from '../policy/trespass.ts';
 import type { Bus } from '../store/bus.ts';
 import { claudePlaces, localFile } from './claude-settings.ts';
 import { compare, confinementOf } from './confinement.ts';
@@ -94,7 +95,7 @@ type Parts = {
   bus: Pick<Bus, 'publish'>;
   rights: Pick<Rights, 'require'>;
 };
-type Surroundings = Pick<Context, 'policy' | 'fs' | 'cwd' | 'sandbox' | 'skipped'>;
+type Surroundings = Pick<Context, 'policy' | 'fs' | 'cwd' | 'sandbox' | 'stale' | 'skipped'>;
 
 /** A workspace that no file can be in. */
 const NOWHERE = '/dev/null/workspace';
@@ -115,14 +116,23 @@ export function createWalls({ paths, settings, bus, rights }: Parts, ownEnv = pr
     return {
       ...now,
       launched,
-      drift: launched ? compare(launched.confinement, confinementOf(now, seat.startedAtDesk)) : 'changed',
+      drift: launched
+        ? compare(launched.confinement, confinementOf(now, seat.startedAtDesk), launched.sandboxed)
+        : 'changed',
     };
   }
 
   function surroundings(seat: Seat, cwd: string, role?: Role): Surroundings {
     const { policy, launched, drift } = seated(seat, role);
-    const sandbox = !launched?.sandboxed ? 'off' : drift === 'tightened' ? 'stale' : 'on';
-    return { policy, fs: disk, cwd: locate(cwd, ROOT, disk), sandbox, skipped: launched?.confinement.skipped ?? [] };
+    const sandbox = launched?.sandboxed ? 'on' : 'off';
+    return {
+      policy,
+      fs: disk,
+      cwd: locate(cwd, ROOT, disk),
+      sandbox,
+      stale: drift === 'tightened',
+      skipped: launched?.confinement.skipped ?? [],
+    };
   }
 
   async function sandbox(env: NodeJS.ProcessEnv, now: Standing): Promise<SandboxState> {
@@ -162,6 +172,7 @@ export function createWalls({ paths, settings, bus, rights }: Parts, ownEnv = pr
         autoAllow,
         planning: false,
         sandbox: state,
+        stale: false,
         skipped,
       });
     },
@@ -175,9 +186,9 @@ export function createWalls({ paths, settings, bus, rights }: Parts, ownEnv = pr
       return planLaunch({ paths, standing: now, claude, sandbox: state, startedAtDesk: seat.startedAtDesk }, env);
     },
     stale(seat) {
-      const { drift, launched } = seated(seat);
+      const { drift } = seated(seat);
       if (drift === 'same') return null;
-      const meanwhile = drift === 'tightened' && launched?.sandboxed ? ' Until a restart, its commands ask.' : '';
+      const meanwhile = drift === 'tightened' ? ' Until a restart, its commands ask.' : '';
       return `The sandbox settings or hidden tools have changed since this session started.${meanwhile}`;
     },
     sandbox: () => sandbox(ownEnv, standing(null)),
@@ -208,9 +219,7 @@ export function createWalls({ paths, settings, bus, rights }: Parts, ownEnv = pr
       const now = brief.get(workspace) ?? standing(workspace);
       brief.set(workspace, now);
       const place = locate(file, ROOT, disk);
-      return (
-        isClosed(areaOf(place, false, now.policy.bounds)) || matchTouch(now.policy.rules.deny.read, place) !== null
-      );
+      return isHidden(place, now.policy);
     },
     isGuardedWorkspace(folder) {
       const real = realPath(folder);

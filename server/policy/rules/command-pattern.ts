@@ -43,12 +43,12 @@ export function commandRuleOf(rule: Rule, content: string): CommandRule {
   return { ...patternOf(content), rule, flagged: clustered ? { flags, rest: patternOf(rest) } : null };
 }
 
-export function matchesPattern({ pieces, bare }: Pattern, text: string): boolean {
+function matchesPattern({ pieces, bare }: Pattern, text: string): boolean {
   return text === bare || matchesPieces(pieces, text);
 }
 
 /** A command's short flags as one string of letters, and its other words. */
-export function splitFlags(words: string[]): { flags: string; rest: string } {
+function splitFlags(words: string[]): { flags: string; rest: string } {
   const removes = words[0] === 'rm';
   let flags = '';
   const rest: string[] = [];
@@ -61,32 +61,65 @@ export function splitFlags(words: string[]): { flags: string; rest: string } {
 }
 
 /** An exact rule needs the same flags; one with a wildcard also matches when there are more. */
-export function matchesFlags({ flagged }: CommandRule, { flags, rest }: { flags: string; rest: string }): boolean {
+function matchesFlags({ flagged }: CommandRule, { flags, rest }: { flags: string; rest: string }): boolean {
   if (!flagged || ![...flagged.flags].every((flag) => flags.includes(flag))) return false;
   const exact = flagged.rest.pieces.length === 1;
   return matchesPattern(flagged.rest, rest) && (!exact || [...flags].every((flag) => flagged.flags.includes(flag)));
 }
 
-/** Rules by the program they name, so that a command meets only those that could match it. */
-export type CommandIndex = { byProgram: Map<string, CommandRule[]>; anyProgram: CommandRule[] };
+/** One program's rules: by their second word where that is fixed, as in `git push *`, and the others. */
+type Shelf = { bySecond: Map<string, CommandRule[]>; others: CommandRule[]; flagged: CommandRule[] };
+
+/** Rules by the words they start with, so that a command meets only those that could match it. */
+export type CommandIndex = { byProgram: Map<string, Shelf>; anyProgram: CommandRule[] };
 
 export function indexCommands(rules: CommandRule[]): CommandIndex {
   const index: CommandIndex = { byProgram: new Map(), anyProgram: [] };
   for (const rule of rules) {
-    const [first = ''] = rule.pieces;
-    const program = first.includes(' ') || rule.pieces.length === 1 ? firstWord(first) : null;
-    if (program === null) index.anyProgram.push(rule);
-    else index.byProgram.get(program)?.push(rule) ?? index.byProgram.set(program, [rule]);
+    const words = (rule.pieces[0] ?? '').split(' ');
+    // The word that runs into a wildcard is not fixed.
+    const [program, second] = rule.pieces.length === 1 ? words : words.slice(0, -1);
+    if (program === undefined) {
+      index.anyProgram.push(rule);
+      continue;
+    }
+    const shelf: Shelf = index.byProgram.get(program) ?? { bySecond: new Map(), others: [], flagged: [] };
+    index.byProgram.set(program, shelf);
+    if (rule.flagged) shelf.flagged.push(rule);
+    if (second === undefined) shelf.others.push(rule);
+    else shelf.bySecond.set(second, [...(shelf.bySecond.get(second) ?? []), rule]);
   }
   return index;
 }
 
-export function firstWord(text: string): string {
-  const space = text.indexOf(' ');
-  return space < 0 ? text : text.slice(0, space);
+/** Which rules count: those without a wildcard, those with one, or both. */
+export type Kinds = 'exact' | 'wildcard' | 'both';
+
+function firstMatch(rules: CommandRule[] | undefined, text: string, kinds: Kinds): Rule | null {
+  for (const rule of rules ?? []) {
+    const counts = kinds === 'both' || (kinds === 'exact') === (rule.pieces.length === 1);
+    if (counts && matchesPattern(rule, text)) return rule.rule;
+  }
+  return null;
 }
 
-/** The first rule for this program, or for any, that passes the test. */
-export function findRule(index: CommandIndex, program: string, test: (rule: CommandRule) => boolean): Rule | null {
-  return (index.byProgram.get(program)?.find(test) ?? index.anyProgram.find(test))?.rule ?? null;
+export function matchText({ byProgram, anyProgram }: CommandIndex, text: string, kinds: Kinds = 'both'): Rule | null {
+  const space = text.indexOf(' ');
+  const shelf = byProgram.get(space < 0 ? text : text.slice(0, space));
+  if (!shelf) return firstMatch(anyProgram, text, kinds);
+  const next = text.indexOf(' ', space + 1);
+  const second = space < 0 ? undefined : shelf.bySecond.get(text.slice(space + 1, next < 0 ? undefined : next));
+  return (
+    firstMatch(second, text, kinds) ?? firstMatch(shelf.others, text, kinds) ?? firstMatch(anyProgram, text, kinds)
+  );
+}
+
+/** As `matchText`, but also with the short flags in any order and grouping. */
+export function matchWords(index: CommandIndex, words: string[]): Rule | null {
+  const shelf = index.byProgram.get(words[0] ?? '');
+  const plain = matchText(index, words.join(' ').trimEnd());
+  if (plain || (!shelf?.flagged.length && index.anyProgram.length === 0)) return plain;
+  const split = splitFlags(words);
+  const fits = (rule: CommandRule): boolean => matchesFlags(rule, split);
+  return (shelf?.flagged.find(fits) ?? index.anyProgram.find(fits))?.rule ?? null;
 }

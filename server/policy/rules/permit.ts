@@ -2,7 +2,7 @@ import { isSteering } from '../bounds.ts';
 import type { Facts } from '../facts.ts';
 import { isHarmlessDevice, type Touch, within } from '../paths.ts';
 import type { Command, Script } from '../shell/script.ts';
-import { findRule, firstWord, matchesPattern } from './command-pattern.ts';
+import { matchText } from './command-pattern.ts';
 import type { RuleList } from './compile.ts';
 import { matchPath, type PathIndex } from './path-pattern.ts';
 import { isOutOfReach, isSensitive, needsNoRule, removesWorkspace, takesWildcards, unwrapped } from './reach.ts';
@@ -53,18 +53,12 @@ function permitPath({ read, edit }: RuleList, { path, real, found, access }: Tou
   return path === real || permit(path) ? permit(real) : null;
 }
 
-function permitText({ commands }: RuleList, text: string, exact: boolean, wildcards: boolean): Rule | null {
-  return findRule(
-    commands,
-    firstWord(text),
-    (rule) => (rule.pieces.length === 1 ? exact : wildcards) && matchesPattern(rule, text),
-  );
-}
-
 /** An exact rule for the whole line, unless that has a pipe, is a subshell or ends in `&`. */
 function permitLine(rules: RuleList, { source, pipelines }: Script): Rule | null {
   const line = source.trim();
-  return pipelines.length > 0 || line[0] === '(' || line.endsWith('&') ? null : permitText(rules, line, true, false);
+  return pipelines.length > 0 || line[0] === '(' || line.endsWith('&')
+    ? null
+    : matchText(rules.commands, line, 'exact');
 }
 
 /** Each part needs a rule, unless it only reads. */
@@ -73,7 +67,7 @@ function permitParts(rules: RuleList, script: Script): Rule | null {
   let first: Rule | null = null;
   for (const command of script.commands) {
     if (!command.direct) continue;
-    const rule = permitCommand(rules, command, script.source, true);
+    const rule = permitCommand(rules, command, script.source);
     if (!rule && !needsNoRule(command)) return null;
     first ??= rule;
   }
@@ -90,15 +84,25 @@ export function spelling({ words }: Command): string {
 export const hasSafeAssignments = ({ assignments }: Command): boolean =>
   assignments.every((text) => SAFE_ASSIGNMENT.test(text));
 
-function permitCommand(rules: RuleList, command: Command, source: string, exact: boolean): Rule | null {
-  const { words, assignments, inner, span } = command;
+/** An exact rule needs the very same spaces, and a wildcard does not reach every command. */
+function permitText({ commands }: RuleList, text: string, command: Command, source: string | null): Rule | null {
+  const open = matchText(commands, text, 'wildcard');
+  if (open && takesWildcards(command)) return open;
+  const exact = source === null ? null : matchText(commands, text, 'exact');
+  return exact &&
+    !/\s\s|\t/.test(source?.slice(command.span.start, command.span.end).replace(/"[^"]*"|'[^']*'/g, '_') ?? '')
+    ? exact
+    : null;
+}
+
+/** Without `source`, as behind xargs, no exact rule counts. */
+function permitCommand(rules: RuleList, command: Command, source: string | null): Rule | null {
+  const { words, assignments, inner } = command;
   const text = spelling(command);
-  const tidy = exact && !/\s\s|\t/.test(source.slice(span.start, span.end).replace(/"[^"]*"|'[^']*'/g, '_'));
-  const wildcards = takesWildcards(command);
-  const typed = assignments.length > 0 && permitText(rules, `${assignments.join(' ')} ${text}`, tidy, wildcards);
+  const typed = assignments.length > 0 && permitText(rules, `${assignments.join(' ')} ${text}`, command, source);
   if (typed || !hasSafeAssignments(command)) return typed || null;
-  const rule = permitText(rules, text, tidy, wildcards);
+  const rule = permitText(rules, text, command, source);
   if (rule || !inner) return rule;
-  if (words[0]?.value === 'xargs' && words[1]?.value[0] !== '-') return permitCommand(rules, inner, source, false);
-  return unwrapped(command) && permitCommand(rules, inner, source, exact);
+  if (words[0]?.value === 'xargs' && words[1]?.value[0] !== '-') return permitCommand(rules, inner, null);
+  return unwrapped(command) && permitCommand(rules, inner, source);
 }

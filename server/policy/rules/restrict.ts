@@ -2,7 +2,7 @@ import type { Facts } from '../facts.ts';
 import type { Span, Touch } from '../paths.ts';
 import { parseGit } from '../shell/git.ts';
 import type { Command, Script } from '../shell/script.ts';
-import { type CommandIndex, findRule, firstWord, matchesFlags, matchesPattern, splitFlags } from './command-pattern.ts';
+import { type CommandIndex, matchText, matchWords } from './command-pattern.ts';
 import type { RuleList } from './compile.ts';
 import { matchPath, type PathIndex } from './path-pattern.ts';
 import { canonicalTool, matchesPieces, type Rule } from './syntax.ts';
@@ -75,25 +75,6 @@ export function matchScript(index: CommandIndex, script: Script): Hit | null {
   return matchLine(index, script);
 }
 
-function matchText(index: CommandIndex, text: string, wildcards = true): Rule | null {
-  return findRule(
-    index,
-    firstWord(text),
-    (rule) => (wildcards || rule.pieces.length === 1) && matchesPattern(rule, text),
-  );
-}
-
-function matchWords(index: CommandIndex, words: string[]): Rule | null {
-  const text = words.join(' ').trimEnd();
-  let split: ReturnType<typeof splitFlags> | undefined;
-  return findRule(index, words[0] ?? '', (rule) => {
-    if (matchesPattern(rule, text)) return true;
-    if (!rule.flagged) return false;
-    split ??= splitFlags(words);
-    return matchesFlags(rule, split);
-  });
-}
-
 /** Tries each way to spell a command: unquoted, without its folder or git's own options, and as it was typed. */
 export function matchCommand(index: CommandIndex, { name, words, assignments }: Command): Rule | null {
   const program = words[0]?.value ?? '';
@@ -112,24 +93,32 @@ export function matchCommand(index: CommandIndex, { name, words, assignments }: 
   );
 }
 
+const spell = ({ words }: Command): string => words.map(({ value }) => value).join(' ');
+
+const concerns = (index: CommandIndex, first: Command | undefined): boolean =>
+  first !== undefined && (index.anyProgram.length > 0 || index.byProgram.has(first.name));
+
 /** An exact rule also sees the whole line, and a wildcard rule sees it when it has a pipe. */
 function matchLine(index: CommandIndex, { source, commands, pipelines }: Script): Hit | null {
-  const spell = ({ words }: Command): string => words.map(({ value }) => value).join(' ');
-  const concerned = (first: Command | undefined): boolean =>
-    first !== undefined && (index.anyProgram.length > 0 || index.byProgram.has(first.name));
   for (const pipeline of pipelines) {
-    const rule = concerned(pipeline[0]) && matchText(index, pipeline.map(spell).join(' | '));
+    const rule = concerns(index, pipeline[0]) && matchText(index, pipeline.map(spell).join(' | '));
     if (rule) return { rule, span: { start: pipeline[0]?.span.start ?? 0, end: pipeline.at(-1)?.span.end ?? 0 } };
   }
-  const line = source.trim();
-  let rule = matchText(index, line, pipelines.length > 0);
-  if (!rule && commands.length > 1 && concerned(commands[0])) {
-    const direct = commands.filter((command) => command.direct);
-    const between = (at: number): string => source.slice(direct[at - 1]?.span.end, direct[at]?.span.start).trim();
-    const tidy = direct
-      .map((command, at) => (at === 0 ? spell(command) : `${between(at)} ${spell(command)}`))
-      .join(' ');
-    rule = matchText(index, tidy, pipelines.length > 0);
-  }
+  const kinds = pipelines.length > 0 ? 'both' : 'exact';
+  const rule =
+    matchText(index, source.trim(), kinds) ??
+    (commands.length > 1 && concerns(index, commands[0]) ? matchText(index, tidyLine(source, commands), kinds) : null);
   return rule && { rule };
+}
+
+/** The line without its quotes and spare spaces. */
+function tidyLine(source: string, commands: Command[]): string {
+  let line = '';
+  let end: number | null = null;
+  for (const command of commands) {
+    if (!command.direct) continue;
+    line += end === null ? spell(command) : ` ${source.slice(end, command.span.start).trim()} ${spell(command)}`;
+    end = command.span.end;
+  }
+  return line;
 }

@@ -22,7 +22,7 @@ export function runCode(pieces: Arg[], command: Command, scope: Scope): Folders 
 function runInput(command: Command, scope: Scope): void {
   const { stdin } = scope;
   if (stdin?.downloaded) raise(scope, 'high', FROM_THE_NETWORK, command.span);
-  if (stdin?.text === null) markUnresolved(scope, 'it feeds a shell with code that cannot be seen', command.span);
+  else if (stdin?.text === null) markUnresolved(scope, 'it feeds a shell with code that cannot be seen', command.span);
   else if (stdin) scope.run(stdin.text, { ...scope, pin: command.span, direct: false, stdin: null });
 }
 

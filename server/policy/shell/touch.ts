@@ -1,16 +1,17 @@
-import { spend } from '../limits.ts';
+import { LIMITS } from '../../contract/limits.ts';
+import { spend, TooLarge } from '../limits.ts';
 import { locate, ROOT, type Touch, withHome } from '../paths.ts';
 import { expandGlob } from './glob.ts';
 import { type Arg, type Folders, partOf, raise, type Scope } from './script.ts';
 
 const FROM_ROOT: Folders = [ROOT];
 const BLOCK_DEVICE = /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|loop|md\d|dm-|mapper\/|k?mem$)/;
-const LONGEST_PATH = 4096;
 
 /** Records that an argument is used as a path, in each folder that the shell may be in. */
 export function touch(scope: Scope, arg: Arg, access: Touch['access'], deep = false, redirect = false): void {
   const { value, state, glob } = arg;
   if (value === '' || (value === '-' && !redirect)) return;
+  if (value.length > LIMITS.pathChars) throw new TooLarge('pathChars');
   const { fs } = scope.place;
   const { touches } = scope.script;
   const span = { start: arg.start, end: arg.end };
@@ -25,8 +26,9 @@ export function touch(scope: Scope, arg: Arg, access: Touch['access'], deep = fa
       continue;
     }
     for (const name of glob === null ? [value] : [value, ...expandGlob(glob, folder, fs, scope.budget)]) {
-      spend(scope.budget, 1 + name.length / 100);
+      spend(scope.budget, 1 + (folder.path.length + name.length) / 100);
       const { path, real, found } = locate(name, folder, fs);
+      if (path.length > 2 * LIMITS.pathChars) throw new TooLarge('pathChars');
       touches.push({ path, real, found, access, deep, sure, redirect, span });
       if (access === 'write' && BLOCK_DEVICE.test(real)) raise(scope, 'forbidden', 'it writes to a disk device', span);
     }
@@ -36,7 +38,7 @@ export function touch(scope: Scope, arg: Arg, access: Touch['access'], deep = fa
 /** Records whatever could be a path in an argument of a program that we do not know. */
 export function mention(scope: Scope, arg: Arg): void {
   const { value } = arg;
-  if (value.length > LONGEST_PATH || value.includes('\n')) return;
+  if (value.length > LIMITS.pathChars || value.includes('\n')) return;
   if (!/[-=@:,\s]/.test(value)) {
     touch(scope, arg, 'mention');
     return;

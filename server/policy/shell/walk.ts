@@ -1,6 +1,6 @@
 import { type AndOr, type For, forEachChild, type Pipeline, parse, type Statement, type SyntaxNode } from 'unbash';
 import { LIMITS } from '../../contract/limits.ts';
-import { spend, TooLarge } from '../limits.ts';
+import { refuseDeepBrackets, spend, TooLarge } from '../limits.ts';
 import type { Located, Span } from '../paths.ts';
 import { DOWNLOADERS } from './hazards.ts';
 import {
@@ -18,7 +18,6 @@ import { type Flow, readRedirects, readSimple } from './simple.ts';
 import { touch } from './touch.ts';
 import { expandWord } from './words.ts';
 
-const TOO_MANY_OPEN = new RegExp(`\\({${LIMITS.commandNesting + 1}}`);
 const MOST_FOLDERS = 4;
 /** A loop over more words than this is read once, with its variable unknown. */
 const MOST_ROUNDS = 40;
@@ -46,7 +45,13 @@ export function readScript(source: string, cwd: Located, place: Surroundings): S
 
 function run(code: string, scope: Scope): Folders {
   spend(scope.budget, code.length / 20);
-  return settle(walk(parse(code), scope), scope);
+  refuseDeepBrackets(code);
+  try {
+    return settle(walk(parse(code), scope), scope);
+  } catch (error) {
+    // Some kinds of nesting use up the parser's stack before it counts them.
+    throw error instanceof RangeError ? new TooLarge('commandNesting') : error;
+  }
 }
 
 function deeper(scope: Scope): Scope {
@@ -83,8 +88,7 @@ function walk(node: SyntaxNode, scope: Scope): Flow {
       return readSimple(node, scope, descend);
     case 'Script': {
       const [error] = node.errors ?? [];
-      if (error && (error.message.includes('depth') || TOO_MANY_OPEN.test(scope.script.source)))
-        throw new TooLarge('commandNesting');
+      if (error?.message.includes('depth')) throw new TooLarge('commandNesting');
       if (error) markUnresolved(scope, `it cannot be parsed (${error.message})`);
       return walkStatements(node.commands, scope);
     }
@@ -285,6 +289,7 @@ function descend(node: SyntaxNode, scope: Scope): boolean {
       forEachChild(next, (child) => void pending.push(child));
       continue;
     }
+    spend(scope.budget, (next.end - next.pos) / 20);
     const inner = apart(scope);
     scope.script.plain = false;
     // The positions in a script with escaped backticks belong to a text of its own.

@@ -1,0 +1,64 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { expect, test } from '../harness/world.ts';
+
+test('policy init, check and lint work with no daemon', async ({ world }) => {
+  expect(await world.cli('policy', 'check', 'git push')).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^ask: No rule/),
+  });
+  expect((await world.cli('policy', 'init')).stdout).toMatch(/Added 17 rules.*Read\(!\.env\)/s);
+  expect((await world.cli('policy', 'check', 'git -C . push')).stdout).toMatch(
+    /^deny: .*Bash\(git push \*\) in .*\.claude\/settings\.json/s,
+  );
+  expect((await world.cli('policy', 'check', '--tool', 'Read', '.env.example')).stdout).toMatch(/^allow/);
+  expect((await world.cli('policy', 'check', '--role', 'viewer', 'ls')).stdout).toMatch(/^deny: The viewer role/);
+  expect(await world.cli('policy', 'check', '--role', 'boss', 'ls')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('owner, admin'),
+  });
+  expect(await world.cli('policy', 'lint')).toMatchObject({ code: 0, stdout: 'No problems found.\n' });
+
+  const file = world.write(
+    '.claude/settings.local.json',
+    JSON.stringify({ permissions: { allow: ['Bash(git push origin)', 'Bash(ls'] } }),
+  );
+  const { code, stdout } = await world.cli('policy', 'lint', '--json');
+  expect(code).toBe(1);
+  expect(JSON.parse(stdout).findings).toMatchObject([
+    { kind: 'shadowed', source: file },
+    { kind: 'malformed', source: file },
+  ]);
+});
+
+test('policy check --json answers each line as it arrives, against the files of that moment', async ({ world }) => {
+  const child = spawn(process.execPath, [world.program, 'policy', 'check', '--json'], {
+    env: world.env,
+    cwd: world.home,
+  });
+  const answers = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  const line = JSON.stringify({ tool_name: 'Bash', tool_input: { command: 'make' }, cwd: world.project });
+  async function ask(text = line) {
+    child.stdin.write(`${text}\r\n`);
+    return JSON.parse((await answers.next()).value);
+  }
+  try {
+    expect(await ask(`\ufeff${line}`)).toMatchObject({
+      verdict: 'ask',
+      layer: 'default',
+      risk: 'medium',
+      rules: 'none',
+    });
+    await world.configure({ preset: 'yolo' });
+    expect(await ask(`\n${line}`)).toMatchObject({ verdict: 'allow', layer: 'full' });
+    world.write('.claude/settings.json', JSON.stringify({ permissions: { ask: ['Bash(make)'] } }));
+    expect(await ask()).toMatchObject({ verdict: 'ask', rules: 'ask' });
+    for (const bad of ['not json', '{}']) expect(await ask(bad)).toMatchObject({ verdict: 'deny', layer: 'error' });
+    await world.cli('estop');
+    expect(await ask()).toMatchObject({ verdict: 'deny', layer: 'estop' });
+  } finally {
+    child.stdin.end();
+  }
+  expect(await once(child, 'exit')).toEqual([0, null]);
+});
