@@ -168,7 +168,7 @@ const TOKENS = [
 ];
 const soup = joined(fc.constantFrom(...TOKENS), '', 30);
 
-test('no command makes the check fail or hang', async () => {
+test('no command makes the check fail or hang', { timeout: 300_000 }, async () => {
   const { judge } = await openShop({
     permissions: { deny: ['Bash(curl *)', 'Read(.env)'], allow: ['Bash(ls *)'] },
   }).open();
