@@ -1,0 +1,129 @@
+import type { Person } from '../harness/api.ts';
+import type { TestSession } from '../harness/session.ts';
+import type { World } from '../harness/start-world.ts';
+import { until } from '../harness/until.ts';
+import type { Move, } from '../stand-ins/model.ts';
+import type { SendOptions } from '../stand-ins/bot-api.ts';
+import type { RoleName } from './route-table.ts';
+
+export type ChatRow = {
+  /** The lowest role that may. */
+  least: RoleName;
+  /** What someone who may is told. */
+  done: RegExp;
+  /** A message: its text and its options. */
+  says?: (person: Person) => Promise<[string, SendOptions?]> | [string, SendOptions?];
+  /** A tap: the button's data, and the message that has it. */
+  taps?: (person: Person) => Promise<[string, { id: number }?]>;
+  /** Runs after someone who may has done it. */
+  undo?: () => Promise<unknown>;
+};
+
+/** What stands for the reaction with which the bot marks a message as taken. */
+export const TAKEN = 'taken';
+
+const question = (multiSelect: boolean): Move => {
+  const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
+  return {
+    tool: 'AskUserQuestion',
+    input: { questions: [{ question: 'Which colour?', header: 'Colour', multiSelect, options }] },
+  };
+};
+
+/** Every action of the bot, in the order in which they are tried. */
+export function chatTable(world: World, session: TestSession): Record<string, ChatRow> {
+  const api = world.api();
+  let turns = 0;
+
+  /** The open request, or a new one. */
+  async function request(...moves: Move[]): Promise<string> {
+    if ((await session.requests()).length === 0) {
+      world.model.script(`Ask ${++turns}.`, moves);
+      await session.send(`Ask ${turns}.`);
+    }
+    return (await session.request()).id;
+  }
+  const write = () => request({ tool: 'Write', input: { file_path: `${world.project}/${turns}.txt`, content: '' } });
+
+  /** The next message with these words that a member gets for a command. Others get none to answer. */
+  async function fetched(person: Person, command: string, words: string): Promise<{ id: number } | undefined> {
+    if ((await world.api(person).call('GET', '/api/me')).status !== 200) return undefined;
+    const user = world.telegram.user(person);
+    const asked = user.send(command);
+    return until(words, () =>
+      user.messages().find(({ id, text }) => id > asked.id && new RegExp(`${words}|role may not`).test(text)),
+    );
+  }
+
+  const command = (text: string, least: RoleName, done: RegExp): ChatRow => ({ least, done, says: () => [text] });
+  const answer = { least: 'developer', done: /Allowed|Denied|Answered/ } as const;
+  const taken = { least: 'developer', done: new RegExp(TAKEN) } as const;
+
+  return {
+    '/start': command('/start', 'viewer', /\/status/),
+    '/help': command('/help', 'viewer', /\/status/),
+    '/app': command('/app', 'viewer', /no address/),
+    '/status': command('/status', 'viewer', /live · /),
+    '/diff': command('/diff', 'viewer', /note\.txt/),
+    '/stop': command('/stop', 'developer', /Stopped the turn|was not working/),
+    'send message': { ...taken, says: () => ['Hello'] },
+    'send file': { ...taken, says: () => ['', { file: { name: 'a.txt', content: 'a' } }] },
+    'tap allow': { ...answer, taps: async () => [`allow:${await write()}`] },
+    'tap deny': { ...answer, taps: async () => [`deny:${await write()}`] },
+    'tap option': { ...answer, taps: async () => [`option:${await request(question(false))}:0:1`] },
+    'reply to question': {
+      ...taken,
+      async says(person) {
+        await request(question(false));
+        return ['Green', { replyTo: await fetched(person, '/status', 'Which colour') }];
+      },
+    },
+    'tap done': {
+      ...answer,
+      async taps(person) {
+        const id = await request(question(true));
+        await world.telegram.user(person).press(anyMessage(person), `option:${id}:0:0`);
+        return [`done:${id}:0`];
+      },
+    },
+    'reply to plan': {
+      ...taken,
+      async says(person) {
+        const plan = { tool: 'ExitPlanMode', input: { plan: 'Paint it.' } };
+        await request({ tool: 'EnterPlanMode', input: {} }, plan);
+        return ['Shorter', { replyTo: await fetched(person, '/status', 'plan') }];
+      },
+    },
+    '/new': { ...command('/new shop', 'developer', /Started/), undo: endOthers },
+    'tap choose': {
+      least: 'developer',
+      done: /^$/,
+      taps: async (person) => ['choose:0', await fetched(person, '/new Hello', 'In which project')],
+      undo: endOthers,
+    },
+    '/estop': {
+      ...command('/estop', 'developer', /E-stop engaged/),
+      undo: () => api.post('/api/estop/resume'),
+    },
+    'tap resume': {
+      least: 'admin',
+      done: /running again/,
+      async taps() {
+        await api.delete(`/api/sessions/${session.id}`);
+        return [`resume:${session.id}`];
+      },
+    },
+  };
+
+  async function endOthers(): Promise<void> {
+    const other = await until('the new session', async () =>
+      (await api.get('/api/sessions')).sessions.find(({ id, status }) => id !== session.id && status !== 'ended'),
+    );
+    await api.delete(`/api/sessions/${other.id}`);
+  }
+}
+
+/** Telegram does not check that a button's data was ever on the message. */
+export const anyMessage = ({ id: chatId }: Person, id = 1) => ({
+  ...{ id, chatId, text: '', entities: [], buttons: [], silent: false, preview: false },
+});

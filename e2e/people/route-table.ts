@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto';
+import { GUEST } from './team.ts';
+
+export const ROLES = ['viewer', 'developer', 'admin', 'owner'] as const;
+export type RoleName = (typeof ROLES)[number];
+
+/** An owner's live and ended sessions, and an answered request and a delivered message of the live one. */
+export type Scene = { project: string; live: string; ended: string; request: string; message: string };
+
+export type RouteRow = {
+  /** The lowest role that may. */
+  least: RoleName;
+  /** What those who may get, where the row aims at something absent or settled so as to change nothing. */
+  gives?: number;
+  /** It concerns the project, so a role that is bound to another folder is refused. */
+  inProject?: boolean;
+  /** For the path's parameters, in order. The first defaults to the live session. */
+  ids?: (string | number)[];
+  query?: string;
+  body?: unknown;
+};
+
+const ABSENT = { gives: 404, ids: [4242] };
+
+/** Every route of the API, in the order in which they are tried. */
+export function routeTable({ project, live, ended, request, message }: Scene): Record<string, RouteRow> {
+  const session = (least: RoleName, more: Partial<RouteRow> = {}) => ({ least, inProject: true, ...more });
+  return {
+    'GET /api/me': { least: 'viewer' },
+    'GET /api/sessions': { least: 'viewer' },
+    'POST /api/sessions': session('developer', { gives: 409, body: { name: 'live', cwd: project } }),
+    'GET /api/sessions/:id': session('viewer'),
+    'PATCH /api/sessions/:id': session('admin', { body: { name: 'live' } }),
+    'DELETE /api/sessions/:id': session('admin', { ids: [ended] }),
+    // The ended session has the live one's name.
+    'POST /api/sessions/:id/restart': session('admin', { gives: 409, ids: [ended] }),
+    'POST /api/sessions/:id/stop': session('developer'),
+    'GET /api/sessions/:id/events': session('viewer'),
+    'POST /api/sessions/:id/messages': session('developer', { body: { text: 'Hello' } }),
+    'DELETE /api/sessions/:id/messages/:messageId': session('admin', { gives: 409, ids: [live, message] }),
+    'POST /api/sessions/:id/messages/:messageId/retry': session('admin', { ids: [live, message] }),
+    'GET /api/sessions/:id/commands': session('developer'),
+    'POST /api/sessions/:id/commands': session('admin', { gives: 409, ids: [ended], body: { command: '/init' } }),
+    'POST /api/sessions/:id/attachments': session('developer', { query: 'name=a.txt', body: Buffer.from('a') }),
+    'GET /api/sessions/:id/terminal': session('viewer'),
+    'POST /api/sessions/:id/terminal': session('owner', { gives: 409, ids: [ended], body: { key: 'left' } }),
+    'GET /api/projects': { least: 'developer' },
+    'GET /api/folders': session('admin', { query: `path=${project}` }),
+    'GET /api/conversations': { least: 'admin' },
+    'GET /api/recap': { least: 'viewer', query: 'since=0' },
+
+    'GET /api/approvals': { least: 'viewer' },
+    'GET /api/approvals/:id': session('viewer', { ids: [request] }),
+    'POST /api/approvals/:id': session('developer', { gives: 409, ids: [request], body: { decision: 'allow' } }),
+    'POST /api/approvals/test': { least: 'admin' },
+
+    'GET /api/sessions/:id/changes': session('viewer'),
+    'GET /api/sessions/:id/changes/diff': session('viewer', { query: 'path=note.txt' }),
+    'GET /api/sessions/:id/changes/lines': session('viewer', { query: 'path=note.txt' }),
+    'POST /api/sessions/:id/review': session('developer', { body: { comments: [], summary: 'Fine' } }),
+    'POST /api/sessions/:id/reverts': session('developer', { gives: 404, ids: [ended], body: { turn: 'none' } }),
+    'DELETE /api/sessions/:id/reverts/:revertId': session('developer', { gives: 404, ids: [ended, 'none'] }),
+    'GET /api/sessions/:id/branch': session('viewer'),
+    'POST /api/sessions/:id/commit': session('admin', {
+      gives: 409,
+      body: { message: 'Note', files: [{ path: 'note.txt', version: 'older' }] },
+    }),
+    'POST /api/sessions/:id/push': session('admin', { gives: 409, body: { branch: 'main', head: '0', url: '' } }),
+
+    'GET /api/policy': session('viewer', { query: `workspace=${project}` }),
+    'POST /api/policy/check': session('viewer', { body: { workspace: project, tool: 'Bash', input: { command: 'ls' } } }),
+    'POST /api/policy/rules': session('admin', { body: { workspace: project, scope: 'local' } }),
+    'POST /api/policy/sandbox': { least: 'owner', body: { domain: 'example.com', allowed: false } },
+
+    'GET /api/people': { least: 'admin' },
+    'POST /api/people': session('admin', { gives: 409, body: { id: GUEST.id, role: 'viewer' } }),
+    'PATCH /api/people/:id': session('admin', { ...ABSENT, body: { role: 'viewer' } }),
+    'DELETE /api/people/:id': { least: 'admin', ...ABSENT },
+    'POST /api/invitations': session('admin', { body: { role: 'viewer' } }),
+    'DELETE /api/invitations/:id': { least: 'admin', ...ABSENT },
+    'POST /api/groups': session('admin', { body: { id: -100, projects: [project] } }),
+    'DELETE /api/groups/:id': { least: 'admin', ...ABSENT },
+    'GET /api/devices': { least: 'viewer' },
+    // While pairing is off, a device is paired only for whoever may turn it on.
+    'POST /api/devices': { least: 'owner', body: { key: randomUUID(), name: 'Phone' } },
+    'POST /api/devices/confirm': { least: 'viewer', gives: 409, body: { code: 'none' } },
+    'DELETE /api/devices/:id': { least: 'viewer', ...ABSENT },
+    'DELETE /api/links': { least: 'owner' },
+
+    'GET /api/estop': { least: 'viewer' },
+    'POST /api/estop': { least: 'developer' },
+    'POST /api/estop/resume': { least: 'admin' },
+    'GET /api/security': { least: 'viewer' },
+    'PATCH /api/security': { least: 'owner', body: { receipts: false } },
+    'POST /api/otp/confirm': { least: 'owner', gives: 409, body: { code: '0' } },
+    'POST /api/otp/enroll': { least: 'owner' },
+    'GET /api/audit': { least: 'admin' },
+    'GET /api/audit/verify': { least: 'admin' },
+
+    'GET /api/system': { least: 'viewer' },
+    'PATCH /api/system/notifications': { least: 'admin', body: { answers: false } },
+    'GET /api/updates': { least: 'admin' },
+    'POST /api/updates/check': { least: 'admin' },
+    // A checkout has no source to update from.
+    'POST /api/updates': { least: 'admin', gives: 409, body: { program: 'aipager' } },
+  };
+}
