@@ -28,7 +28,14 @@ export const Payload = z.discriminatedUnion('hook_event_name', [
   }),
   /** The only event that names a call which was refused. */
   event('PostToolBatch', {
-    tool_calls: z.array(z.object({ tool_use_id: z.string(), tool_response: z.unknown().optional() })),
+    tool_calls: z.array(
+      z.object({
+        tool_use_id: z.string(),
+        tool_name: z.string().catch(''),
+        tool_input: ToolInput.catch({}),
+        tool_response: z.unknown().optional(),
+      }),
+    ),
   }),
   event('SubagentStart', {}),
   event('SubagentStop', {}),

@@ -2,8 +2,8 @@ import type { Person } from '../harness/api.ts';
 import type { TestSession } from '../harness/session.ts';
 import type { World } from '../harness/start-world.ts';
 import { until } from '../harness/until.ts';
-import type { Move, } from '../stand-ins/model.ts';
 import type { SendOptions } from '../stand-ins/bot-api.ts';
+import type { Move, Step } from '../stand-ins/model.ts';
 import type { RoleName } from './route-table.ts';
 
 export type ChatRow = {
@@ -30,13 +30,26 @@ const question = (multiSelect: boolean): Move => {
   };
 };
 
+const PLANNING: Step[] = [
+  { tool: 'EnterPlanMode', input: {} },
+  { tool: 'ExitPlanMode', input: { plan: 'Paint it.' } },
+  // The first time there is no plan file, and the refusal names it.
+  ({ results }) => {
+    const [file_path] = /\S+\/plans\/\S+\.md/.exec(results[1].text) ?? [];
+    return results[1].text.includes('no file')
+      ? { tool: 'Write', input: { file_path, content: 'Paint it.' } }
+      : 'Done.';
+  },
+  { tool: 'ExitPlanMode', input: {} },
+];
+
 /** Every action of the bot, in the order in which they are tried. */
 export function chatTable(world: World, session: TestSession): Record<string, ChatRow> {
   const api = world.api();
   let turns = 0;
 
   /** The open request, or a new one. */
-  async function request(...moves: Move[]): Promise<string> {
+  async function request(...moves: Step[]): Promise<string> {
     if ((await session.requests()).length === 0) {
       world.model.script(`Ask ${++turns}.`, moves);
       await session.send(`Ask ${turns}.`);
@@ -89,8 +102,7 @@ export function chatTable(world: World, session: TestSession): Record<string, Ch
     'reply to plan': {
       ...taken,
       async says(person) {
-        const plan = { tool: 'ExitPlanMode', input: { plan: 'Paint it.' } };
-        await request({ tool: 'EnterPlanMode', input: {} }, plan);
+        await request(...PLANNING);
         return ['Shorter', { replyTo: await fetched(person, '/status', 'plan') }];
       },
     },

@@ -28,7 +28,9 @@ test('every route, socket message and bot action meets every role, a stranger an
   const ended = await world.session({ name: 'live' });
   await world.api().delete(`/api/sessions/${ended.id}`);
   const session = await world.session({ name: 'live' });
-  world.model.script('Take a note', [{ tool: 'Write', input: { file_path: `${world.project}/note.txt`, content: 'A\n' } }]);
+  world.model.script('Take a note', [
+    { tool: 'Write', input: { file_path: `${world.project}/note.txt`, content: 'A\n' } },
+  ]);
   const message = await session.send('Take a note');
   const request = await session.allow(await session.request());
   await session.turnOf(message);
@@ -43,15 +45,19 @@ async function crossRoutes(world: World, scene: Scene) {
   const table = routeTable(scene);
   expect(names(table), 'a row for each route').toEqual(names(routes));
   const [seen, wanted] = [{}, {}];
-  for (const [key, { least, gives = 200, inProject, ids = [scene.live], query = '', body }] of Object.entries(table)) {
+  for (const [key, { least, gives = 200, outsider, ids = [scene.live], query = '', body }] of Object.entries(table)) {
     const [method, pattern] = key.split(' ');
     const values = [...ids];
     const url = `${pattern.replace(/:\w+/g, () => String(values.shift()))}?${query}`;
     const callers: [string, Api, number][] = [
       ['no credentials', withoutCredentials(world), 401],
       ['stranger', world.api(STRANGER), 403],
-      ['admin of another folder', world.api(GUEST), inProject || least === 'owner' ? 403 : gives],
-      ...ROLES.map((role): [string, Api, number] => [role, world.api(MEMBERS[role]), reaches(role, least) ? gives : 403]),
+      ['admin of another folder', world.api(GUEST), outsider ?? (least === 'owner' ? 403 : gives)],
+      ...ROLES.map((role): [string, Api, number] => [
+        role,
+        world.api(MEMBERS[role]),
+        reaches(role, least) ? gives : 403,
+      ]),
     ];
     for (const [who, api, status] of callers) {
       const reply = await api.call(method, url, body);

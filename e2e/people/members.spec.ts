@@ -7,7 +7,8 @@ test('a lower role and a removal apply at once to sockets, queued messages and t
   const session = await world.session();
   const theirs = world.handle(session.id, ADMIN);
   const live = await world.api(ADMIN).live();
-  const stateOf = (message, state: string) => session.event((one) => one.messageId === message.id && one.state === state);
+  const stateOf = (message, state: string) =>
+    session.event((one) => one.messageId === message.id && one.state === state);
 
   const pause = latch();
   const beats = 'while true; do echo >> beats.txt; sleep 0.1; done';
@@ -17,6 +18,7 @@ test('a lower role and a removal apply at once to sockets, queued messages and t
   expect(world.exists('first.txt')).toBe(true);
   const command = await world.api(ADMIN).post(`/api/sessions/${session.id}/commands`, { command: '/init' });
   const queued = await theirs.send('More of theirs');
+  world.model.script("The owner's", []);
   const owners = await session.send("The owner's");
 
   expect((await world.cli('users', 'role', String(ADMIN.id), 'developer')).code).toBe(0);
@@ -40,11 +42,18 @@ test('a lower role and a removal apply at once to sockets, queued messages and t
   await world.handle(session.id, DEVELOPER).send('Ask');
   const request = await session.request();
   const { configFile } = world.paths;
-  fs.writeFileSync(configFile, fs.readFileSync(configFile, 'utf8').replace(/(Frontend\s+role:) developer/, '$1 viewer'));
+  fs.writeFileSync(
+    configFile,
+    fs.readFileSync(configFile, 'utf8').replace(/(Frontend\s+role:) developer/, '$1 viewer'),
+  );
   await session.wait('the request to close', async () => (await session.requests()).length === 0);
   expect((await world.api().call('POST', `/api/approvals/${request.id}`, { decision: 'allow' })).status).toBe(409);
   await session.run('Still there?');
-  expect([world.exists('last.txt'), world.exists('asked.txt'), world.read('beats.txt')]).toEqual([false, false, beaten]);
+  expect([world.exists('last.txt'), world.exists('asked.txt'), world.read('beats.txt')]).toEqual([
+    false,
+    false,
+    beaten,
+  ]);
 });
 
 test('an invitation admits one person, and nobody grants more than they have', async ({ world }) => {

@@ -12,8 +12,8 @@ export type RouteRow = {
   least: RoleName;
   /** What those who may get, where the row aims at something absent or settled so as to change nothing. */
   gives?: number;
-  /** It concerns the project, so a role that is bound to another folder is refused. */
-  inProject?: boolean;
+  /** What an admin gets who is bound to another folder, where that differs. */
+  outsider?: 403 | 404;
   /** For the path's parameters, in order. The first defaults to the live session. */
   ids?: (string | number)[];
   query?: string;
@@ -24,61 +24,64 @@ const ABSENT = { gives: 404, ids: [4242] };
 
 /** Every route of the API, in the order in which they are tried. */
 export function routeTable({ project, live, ended, request, message }: Scene): Record<string, RouteRow> {
-  const session = (least: RoleName, more: Partial<RouteRow> = {}) => ({ least, inProject: true, ...more });
+  const scoped = (least: RoleName, more: Partial<RouteRow> = {}): RouteRow => ({ least, outsider: 403, ...more });
   return {
     'GET /api/me': { least: 'viewer' },
     'GET /api/sessions': { least: 'viewer' },
-    'POST /api/sessions': session('developer', { gives: 409, body: { name: 'live', cwd: project } }),
-    'GET /api/sessions/:id': session('viewer'),
-    'PATCH /api/sessions/:id': session('admin', { body: { name: 'live' } }),
-    'DELETE /api/sessions/:id': session('admin', { ids: [ended] }),
+    'POST /api/sessions': scoped('developer', { gives: 409, body: { name: 'live', cwd: project } }),
+    'GET /api/sessions/:id': scoped('viewer'),
+    'PATCH /api/sessions/:id': scoped('admin', { body: { name: 'live' } }),
+    'DELETE /api/sessions/:id': scoped('admin', { ids: [ended] }),
     // The ended session has the live one's name.
-    'POST /api/sessions/:id/restart': session('admin', { gives: 409, ids: [ended] }),
-    'POST /api/sessions/:id/stop': session('developer'),
-    'GET /api/sessions/:id/events': session('viewer'),
-    'POST /api/sessions/:id/messages': session('developer', { body: { text: 'Hello' } }),
-    'DELETE /api/sessions/:id/messages/:messageId': session('admin', { gives: 409, ids: [live, message] }),
-    'POST /api/sessions/:id/messages/:messageId/retry': session('admin', { ids: [live, message] }),
-    'GET /api/sessions/:id/commands': session('developer'),
-    'POST /api/sessions/:id/commands': session('admin', { gives: 409, ids: [ended], body: { command: '/init' } }),
-    'POST /api/sessions/:id/attachments': session('developer', { query: 'name=a.txt', body: Buffer.from('a') }),
-    'GET /api/sessions/:id/terminal': session('viewer'),
-    'POST /api/sessions/:id/terminal': session('owner', { gives: 409, ids: [ended], body: { key: 'left' } }),
+    'POST /api/sessions/:id/restart': scoped('admin', { gives: 409, ids: [ended] }),
+    'POST /api/sessions/:id/stop': scoped('developer'),
+    'GET /api/sessions/:id/events': scoped('viewer'),
+    'POST /api/sessions/:id/messages': scoped('developer', { body: { text: 'Hello' } }),
+    'DELETE /api/sessions/:id/messages/:messageId': scoped('admin', { gives: 409, ids: [live, message] }),
+    'POST /api/sessions/:id/messages/:messageId/retry': scoped('admin', { ids: [live, message] }),
+    'GET /api/sessions/:id/commands': scoped('developer'),
+    'POST /api/sessions/:id/commands': scoped('admin', { gives: 409, ids: [ended], body: { command: '/init' } }),
+    'POST /api/sessions/:id/attachments': scoped('developer', { query: 'name=a.txt', body: Buffer.from('a') }),
+    'GET /api/sessions/:id/terminal': scoped('viewer'),
+    'POST /api/sessions/:id/terminal': scoped('owner', { gives: 409, ids: [ended], body: { key: 'left' } }),
     'GET /api/projects': { least: 'developer' },
-    'GET /api/folders': session('admin', { query: `path=${project}` }),
+    'GET /api/folders': scoped('admin', { query: `path=${project}` }),
     'GET /api/conversations': { least: 'admin' },
     'GET /api/recap': { least: 'viewer', query: 'since=0' },
 
     'GET /api/approvals': { least: 'viewer' },
-    'GET /api/approvals/:id': session('viewer', { ids: [request] }),
-    'POST /api/approvals/:id': session('developer', { gives: 409, ids: [request], body: { decision: 'allow' } }),
+    'GET /api/approvals/:id': scoped('viewer', { ids: [request] }),
+    'POST /api/approvals/:id': scoped('developer', { gives: 409, ids: [request], body: { decision: 'allow' } }),
     'POST /api/approvals/test': { least: 'admin' },
 
-    'GET /api/sessions/:id/changes': session('viewer'),
-    'GET /api/sessions/:id/changes/diff': session('viewer', { query: 'path=note.txt' }),
-    'GET /api/sessions/:id/changes/lines': session('viewer', { query: 'path=note.txt' }),
-    'POST /api/sessions/:id/review': session('developer', { body: { comments: [], summary: 'Fine' } }),
-    'POST /api/sessions/:id/reverts': session('developer', { gives: 404, ids: [ended], body: { turn: 'none' } }),
-    'DELETE /api/sessions/:id/reverts/:revertId': session('developer', { gives: 404, ids: [ended, 'none'] }),
-    'GET /api/sessions/:id/branch': session('viewer'),
-    'POST /api/sessions/:id/commit': session('admin', {
+    'GET /api/sessions/:id/changes': scoped('viewer'),
+    'GET /api/sessions/:id/changes/diff': scoped('viewer', { query: 'path=note.txt' }),
+    'GET /api/sessions/:id/changes/lines': scoped('viewer', { query: 'path=note.txt' }),
+    'POST /api/sessions/:id/review': scoped('developer', { body: { comments: [], summary: 'Fine' } }),
+    'POST /api/sessions/:id/reverts': scoped('developer', { gives: 404, ids: [ended], body: { turn: 'none' } }),
+    'DELETE /api/sessions/:id/reverts/:revertId': scoped('developer', { gives: 409, ids: [ended, 'none'] }),
+    'GET /api/sessions/:id/branch': scoped('viewer'),
+    'POST /api/sessions/:id/commit': scoped('admin', {
       gives: 409,
       body: { message: 'Note', files: [{ path: 'note.txt', version: 'older' }] },
     }),
-    'POST /api/sessions/:id/push': session('admin', { gives: 409, body: { branch: 'main', head: '0', url: '' } }),
+    'POST /api/sessions/:id/push': scoped('admin', { gives: 409, body: { branch: 'main', head: '0', url: '' } }),
 
-    'GET /api/policy': session('viewer', { query: `workspace=${project}` }),
-    'POST /api/policy/check': session('viewer', { body: { workspace: project, tool: 'Bash', input: { command: 'ls' } } }),
-    'POST /api/policy/rules': session('admin', { body: { workspace: project, scope: 'local' } }),
+    'GET /api/policy': scoped('viewer', { outsider: 404, query: `workspace=${project}` }),
+    'POST /api/policy/check': scoped('viewer', {
+      outsider: 404,
+      body: { workspace: project, tool: 'Bash', input: { command: 'ls' } },
+    }),
+    'POST /api/policy/rules': scoped('admin', { outsider: 404, body: { workspace: project, scope: 'local' } }),
     'POST /api/policy/sandbox': { least: 'owner', body: { domain: 'example.com', allowed: false } },
 
     'GET /api/people': { least: 'admin' },
-    'POST /api/people': session('admin', { gives: 409, body: { id: GUEST.id, role: 'viewer' } }),
-    'PATCH /api/people/:id': session('admin', { ...ABSENT, body: { role: 'viewer' } }),
+    'POST /api/people': scoped('admin', { gives: 409, body: { id: GUEST.id, role: 'viewer' } }),
+    'PATCH /api/people/:id': scoped('admin', { ...ABSENT, body: { role: 'viewer' } }),
     'DELETE /api/people/:id': { least: 'admin', ...ABSENT },
-    'POST /api/invitations': session('admin', { body: { role: 'viewer' } }),
+    'POST /api/invitations': scoped('admin', { body: { role: 'viewer' } }),
     'DELETE /api/invitations/:id': { least: 'admin', ...ABSENT },
-    'POST /api/groups': session('admin', { body: { id: -100, projects: [project] } }),
+    'POST /api/groups': scoped('admin', { body: { id: -100, projects: [project] } }),
     'DELETE /api/groups/:id': { least: 'admin', ...ABSENT },
     'GET /api/devices': { least: 'viewer' },
     // While pairing is off, a device is paired only for whoever may turn it on.
@@ -94,8 +97,8 @@ export function routeTable({ project, live, ended, request, message }: Scene): R
     'PATCH /api/security': { least: 'owner', body: { receipts: false } },
     'POST /api/otp/confirm': { least: 'owner', gives: 409, body: { code: '0' } },
     'POST /api/otp/enroll': { least: 'owner' },
-    'GET /api/audit': { least: 'admin' },
-    'GET /api/audit/verify': { least: 'admin' },
+    'GET /api/audit': scoped('admin'),
+    'GET /api/audit/verify': scoped('admin'),
 
     'GET /api/system': { least: 'viewer' },
     'PATCH /api/system/notifications': { least: 'admin', body: { answers: false } },

@@ -27,7 +27,8 @@ export async function answerRequest(
     throw new Refusal('unavailable', 'The session is not connected at the moment. Try again.');
   }
   const note = (!allows && answer.message?.trim()) || undefined;
-  if (note) rights.require(actor, 'message');
+  const hasWords = note || (allows && request.approval.subject.kind === 'question');
+  if (hasWords && request.stage !== 'test') parts.authors.requireWriter(sessionId, actor);
   const answers = allows ? checkAllow(parts, actor, request, answer) : undefined;
 
   const outcome: Outcome = { result: allows ? 'allowed' : 'denied', by: actor, note };

@@ -25,9 +25,8 @@ export function caseOf(sessionId: string, payload: PayloadOf<'PreToolUse' | 'Per
 export function keepGate(parts: Gatekeeping): void {
   const { log, settings, redactor, records, timeline, hosts, authors, calls, snapshots, requests } = parts;
 
-  function record({ matter, payload, wait }: Arrival, decision: Decision): void {
+  function record(matter: Case, toolUseId: string, wait: string, decision: Decision): void {
     const { sessionId: id, call, by } = matter;
-    const toolUseId = payload.tool_use_id;
     const summary = summarise(call, records.get(id).cwd, redactor.redact);
     const state = ({ allow: 'running', ask: 'asked', deny: 'denied' } as const)[decision.verdict];
     calls.save(id, { id: toolUseId, tool: call.tool, digest: digestOf(call.input), by, wait }, state !== 'denied');
@@ -49,7 +48,7 @@ export function keepGate(parts: Gatekeeping): void {
   function decide(arrival: Arrival, judged?: Decision): void {
     const { matter, payload, wait } = arrival;
     const { decision, needsCode } = guarded(parts, matter, judged);
-    record(arrival, decision);
+    record(matter, payload.tool_use_id, wait, decision);
     if (!hosts.isWaiting(matter.sessionId, wait)) return;
     if (needsCode) {
       // It waits here and not in Claude Code's dialog, where a key would get around the code.
@@ -93,7 +92,18 @@ export function keepGate(parts: Gatekeeping): void {
     }
   }
 
+  /** Claude Code refuses a file under one of its own Read denies before any hook, and tells only afterwards. */
+  function recordRefused(sessionId: string, payload: PayloadOf<'PostToolBatch'>): void {
+    for (const { tool_use_id, tool_name: tool, tool_input: input } of payload.tool_calls) {
+      if (calls.find(sessionId, tool_use_id)) continue;
+      const matter = { sessionId, call: { tool, input }, by: keyOf(payload), cwd: payload.cwd, planning: false };
+      const judged = judge(parts, matter);
+      if (judged.verdict === 'deny') record(matter, tool_use_id, '', guarded(parts, matter, judged).decision);
+    }
+  }
+
   hosts.listen((id, heard) => {
+    if (heard.type === 'hook' && heard.payload.hook_event_name === 'PostToolBatch') recordRefused(id, heard.payload);
     if (heard.type !== 'hook' || heard.payload.hook_event_name !== 'PreToolUse' || !heard.wait) return;
     const arrival = { matter: caseOf(id, heard.payload), payload: heard.payload, wait: heard.wait };
     const known = requests.find(arrival.wait);

@@ -69,6 +69,13 @@ export function actionOf({ tool, input }: ToolCall): Action {
   }
 }
 
+const SUBAGENT = /^(main|a[0-9a-f]{16})$/;
+
+/** Whether the call hands words to a Claude outside this session, which would act on them with rights of its own. */
+export function reachesOtherSession({ tool, input }: ToolCall): boolean {
+  return tool === 'SendMessage' ? !SUBAGENT.test(text(input.to)) : tool === 'Agent' && input.isolation === 'remote';
+}
+
 /** One line for a timeline or a card: the real command, path or address. */
 export function summaryOf(call: ToolCall): string {
   const action = actionOf(call);

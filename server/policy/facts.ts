@@ -97,6 +97,9 @@ function touchesOf(
     case 'fetch':
       return action.url?.startsWith('file://') ? use(action.url.slice('file://'.length), 'read') : [];
     case 'unknown':
+      // A durable schedule is run by whichever session in the folder finds it, with that session's rights.
+      if (call.tool === 'CronCreate' && call.input.durable)
+        return use(`${policy.workspace}/.claude/scheduled_tasks.json`, 'write');
       return Object.entries(call.input).flatMap(([key, value]) =>
         /path|file|dir|folder|source|destination/i.test(key)
           ? [value].flat().flatMap((name) => (typeof name === 'string' && name !== '' ? use(name, 'mention') : []))

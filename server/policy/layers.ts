@@ -1,5 +1,6 @@
 import type { Decision } from '../contract/decision.ts';
 import type { Level } from '../contract/rights.ts';
+import { reachesOtherSession } from './action.ts';
 import type { Context } from './context.ts';
 import type { Facts } from './facts.ts';
 import { type Span, within } from './paths.ts';
@@ -83,6 +84,9 @@ const role: Layer = ({ facts, context }) => {
   const { name, capabilities } = context.role;
   if (!capabilities.includes('message')) {
     return deny('role', `The ${name} role may not set Claude to work.`, 'An owner or admin can give a higher role.');
+  }
+  if (reachesOtherSession(facts.call) && !capabilities.includes('terminal')) {
+    return deny('role', `The ${name} role may not give work to another session.`, 'Send it the message yourself.');
   }
   // An escape goes on to a request, which only someone with more rights can approve.
   if (facts.script && !facts.escapes && !capabilities.includes('unsandboxed_shell') && !isSandboxed(facts, context)) {

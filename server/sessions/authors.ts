@@ -4,6 +4,7 @@ import { leastOf, NOBODY } from '../access/roles.ts';
 import { Person, type Role } from '../contract/rights.ts';
 import type { Base } from '../store/base.ts';
 import { bodyRow } from '../store/json.ts';
+import type { Walls } from '../walls/walls.ts';
 import type { Records } from './records.ts';
 
 /** Whose words a turn or a subagent is acting on. It gets the rights that all of them share. */
@@ -37,6 +38,10 @@ export type Authors = {
   join(sessionId: string, key: string, more: Authorship): void;
   /** Adds to the authorship of every subagent. */
   joinAgents(sessionId: string, more: Authorship): void;
+  /** Whether the person's words may reach Claude in this session, as things stand now. */
+  mayWrite(sessionId: string, person: Person): boolean;
+  /** As `mayWrite`, but throws the 403. */
+  requireWriter(sessionId: string, person: Person): void;
   /** The rights that it has at this moment. */
   roleOf(sessionId: string, authorship: Authorship): Role;
 };
@@ -44,7 +49,9 @@ export type Authors = {
 const Row = bodyRow(Authorship);
 const KeyRow = z.object({ key: z.string() });
 
-export function createAuthors({ db, rights, records }: Base & { rights: Rights; records: Records }): Authors {
+type Needs = Base & { rights: Rights; walls: Walls; records: Records };
+
+export function createAuthors({ db, rights, walls, records }: Needs): Authors {
   const find: Authors['find'] = (sessionId, key) =>
     db.get(Row, 'SELECT body FROM authorships WHERE session_id = ? AND key = ?', sessionId, key);
 
@@ -60,8 +67,22 @@ export function createAuthors({ db, rights, records }: Base & { rights: Rights; 
     db.run('INSERT OR REPLACE INTO authorships VALUES (?, ?, ?)', sessionId, key, JSON.stringify(joined));
   }
 
+  /** Writing to an owner's session in the home folder would be as good as starting one there. */
+  function mayWrite(sessionId: string, person: Person): boolean {
+    const { cwd } = records.get(sessionId);
+    return (
+      rights.can(person, 'message', cwd) && (rights.can(person, 'any_workspace') || !walls.isGuardedWorkspace(cwd))
+    );
+  }
+
   return {
     find,
+    mayWrite,
+    requireWriter(sessionId, person) {
+      rights.require(person, 'message');
+      rights.require(person, 'message', records.get(sessionId).cwd);
+      if (!mayWrite(sessionId, person)) rights.require(person, 'any_workspace');
+    },
     of: (sessionId, key) =>
       find(sessionId, key) ?? { authors: find(sessionId, EVERYONE)?.authors ?? [], atDesk: false },
     join,
@@ -69,9 +90,7 @@ export function createAuthors({ db, rights, records }: Base & { rights: Rights; 
       const sql = "SELECT key FROM authorships WHERE session_id = ? AND key GLOB 'agent:*'";
       for (const { key } of db.all(KeyRow, sql, sessionId)) join(sessionId, key, more);
     },
-    roleOf(sessionId, { authors }) {
-      const { cwd } = records.get(sessionId);
-      return leastOf(authors.map((author) => (rights.can(author, 'message', cwd) ? rights.roleOf(author) : NOBODY)));
-    },
+    roleOf: (sessionId, { authors }) =>
+      leastOf(authors.map((author) => (mayWrite(sessionId, author) ? rights.roleOf(author) : NOBODY))),
   };
 }

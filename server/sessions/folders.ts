@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expandHome, realPath } from '../config/paths.ts';
+import { expandHome, isWithin, realPath } from '../config/paths.ts';
 import { Refusal } from '../contract/errors.ts';
 import type { Actor } from '../contract/rights.ts';
 import type { Parts } from './parts.ts';
@@ -11,6 +11,8 @@ type Folder = { name: string; path: string };
 export type Folders = {
   /** The real path of a folder that the actor may work in. Throws the 400 or 403. */
   workspace(actor: Actor, given: string): string;
+  /** Throws the 403 unless the actor could start a session in what this path leads to now. */
+  requireStart(actor: Actor, folder: string): void;
   projects(actor: Actor): { projects: Folder[]; canBrowse: boolean };
   browse(actor: Actor, given?: string): { path: string; parent: string | null; folders: Folder[] };
 };
@@ -39,10 +41,13 @@ export function createFolders({ paths, settings, rights, walls, records }: Parts
     if (!isFolder(folder)) throw new Refusal('bad_input', `There is no folder ${folder}. Create it, or pick another.`);
   }
 
-  const listed = (actor: Actor): string[] => [
-    ...settings.get().projects.map(resolve),
-    ...(rights.roleOf(actor).folders ?? []),
-  ];
+  /** A project inside another can be swapped for a link by whoever works in the outer one, so it must stay inside. */
+  function listed(actor: Actor): string[] {
+    const projects = settings.get().projects.map((given) => path.resolve(expandHome(given, paths.home)));
+    const stays = (inner: string): boolean =>
+      projects.every((outer) => !isWithin(inner, outer) || isWithin(realPath(inner), realPath(outer)));
+    return [...projects.filter(stays).map(realPath), ...(rights.roleOf(actor).folders ?? [])];
+  }
 
   /** A listed project counts only as a whole: a session in its subfolder would not get the project's rules. */
   function requireRights(actor: Actor, folder: string): void {
@@ -61,6 +66,7 @@ export function createFolders({ paths, settings, rights, walls, records }: Parts
   }
 
   return {
+    requireStart: (actor, folder) => requireRights(actor, resolve(folder)),
     workspace(actor, given) {
       rights.require(actor, 'start');
       const folder = resolve(given);

@@ -6,6 +6,7 @@ import type { SessionChange } from '../contract/sessions.ts';
 import { killProcesses } from '../host/processes.ts';
 import { managed, requireAutonomy, requireFreeName, requirePlace } from './admission.ts';
 import { EVERYONE } from './authors.ts';
+import type { Folders } from './folders.ts';
 import type { Heard } from './hosts.ts';
 import type { Desk, Launcher } from './launcher.ts';
 import type { Parts } from './parts.ts';
@@ -24,7 +25,7 @@ type Exit = Extract<Heard, { type: 'exit' | 'lost' }>;
 const PATIENCE_MS = 20_000;
 const SCREEN_LINES = 15;
 
-export function createLifecycle(parts: Parts & { launcher: Launcher }): Lifecycle {
+export function createLifecycle(parts: Parts & { launcher: Launcher; folders: Folders }): Lifecycle {
   const { bus, guards, redactor, records, timeline, hosts, authors, launcher } = parts;
   /** Sessions that were told to end, with the reason to show; null for one that will start again. */
   const leaving = new Map<string, string | null>();
@@ -88,6 +89,7 @@ export function createLifecycle(parts: Parts & { launcher: Launcher }): Lifecycl
 
   const restart: Lifecycle['restart'] = async (actor, id, { desk, change } = {}) => {
     const planned = (): SessionRecord => ({ ...managed(parts, actor, id), ...change });
+    parts.folders.requireStart(actor, planned().cwd);
     requirePlace(records, planned());
     await alone(id, async () => {
       const wasLive = !records.get(id).ended;

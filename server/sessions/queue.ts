@@ -33,11 +33,10 @@ export function createQueue(parts: Parts & { messages: Messages }): Queue {
 
   /** A message waits under the rights that its author has now, not those they had when they sent it. */
   function dropUnauthorised(id: string): void {
-    const { cwd } = records.get(id);
     for (const message of messages.inState(id, 'queued')) {
       const { author, command } = messages.shown(id, message.id) ?? {};
       const mayRun = author && (!command || isHarmless(message.typed) || rights.can(author, 'commands'));
-      if (!mayRun || !rights.can(author, 'message', cwd)) fail(id, message.id, 'Its author may no longer send it.');
+      if (!mayRun || !authors.mayWrite(id, author)) fail(id, message.id, 'Its author may no longer send it.');
     }
   }
 

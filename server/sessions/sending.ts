@@ -32,13 +32,11 @@ export function checkLength(text: string): void {
 }
 
 export function createSending(parts: Parts & { messages: Messages; queue: Queue }): Sending {
-  const { paths, rights, records, hosts, messages, queue } = parts;
+  const { paths, rights, records, hosts, authors, messages, queue } = parts;
 
   function writable(actor: Actor, id: string): SessionRecord {
-    rights.require(actor, 'message');
-    const record = records.get(id);
-    rights.require(actor, 'message', record.cwd);
-    return record;
+    authors.requireWriter(id, actor);
+    return records.get(id);
   }
 
   function requireRoom({ id, name, ended }: SessionRecord): void {

@@ -25,9 +25,9 @@ export function followSubagents({ hosts, authors, calls }: Parts): void {
     if (!agent) return;
     const launcher = authors.of(id, keyOf(payload));
     authors.join(id, agentKey(agent), { ...launcher, parent: payload.tool_use_id });
-    // Its report may carry on what it has read.
-    const { warning } = authors.of(id, agentKey(agent));
-    if (warning) authors.join(id, keyOf(payload), { ...launcher, warning });
+    // Its report may carry on what it has read, and what others have told it.
+    const { parent: _, ...reporter } = authors.of(id, agentKey(agent));
+    authors.join(id, keyOf(payload), reporter);
   }
 
   function steers(id: string, payload: PayloadOf<'PreToolUse'>): void {

@@ -16,7 +16,7 @@ const DESK = { ...LOCAL_OWNER, via: 'desk' } as const;
 
 /** Follows each session's turns: who began one, and how it ended. */
 export function followTurns(parts: Parts & { messages: Messages; replies: Replies }): void {
-  const { bus, rights, redactor, records, timeline, hosts, authors, calls, snapshots, messages, replies } = parts;
+  const { bus, redactor, records, timeline, hosts, authors, calls, snapshots, messages, replies } = parts;
   const idOf = (key: string): string => key.slice(turnKey().length);
 
   function begin(id: string, key: string, prompt?: string): void {
@@ -125,9 +125,9 @@ export function followTurns(parts: Parts & { messages: Messages; replies: Replie
   // The gate already denies the further calls of someone who has lost their rights. This ends the one that runs.
   bus.subscribe((event) => {
     if (event.type !== 'changed' || event.topic !== 'people') return;
-    for (const { id, turn, cwd } of records.live()) {
+    for (const { id, turn } of records.live()) {
       const people = turn ? authors.of(id, turn).authors : [];
-      if (people.length > 0 && !people.some((author) => rights.can(author, 'message', cwd)))
+      if (people.length > 0 && !people.some((author) => authors.mayWrite(id, author)))
         hosts.send(id, { type: 'interrupt' });
     }
   });

@@ -27,7 +27,7 @@ export const Confinement = z.object({
   /** The sandbox ignores `Read(!.env.example)` too. */
   exceptions: texts,
   hiddenTools: texts,
-  /** Closed paths inside the workspace, which Claude Code's searches are told to leave out. */
+  /** Closed paths that Claude Code itself is denied: its searches leave them out, and no linked CLAUDE.md loads them. */
   skipped: texts,
 });
 export type Confinement = z.infer<typeof Confinement>;
@@ -83,7 +83,7 @@ export function confinementOf({ policy, config, files }: Standing, startedAtDesk
           within(file, workspace) && !closed.some((folder) => within(folder, workspace) && within(file, folder)),
       ),
     hiddenTools: hidden.filter(({ content }) => content === null).map(({ tool }) => tool),
-    skipped: closed.filter((file) => within(file, workspace) && !reopened.some((below) => within(below, file))),
+    skipped: closed.filter((file) => !reopened.some((below) => within(below, file))),
   };
 }
 
