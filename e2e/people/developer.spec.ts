@@ -9,12 +9,12 @@ test('a developer gains nothing through a slash command, a skill, a settings fil
   await addTeam(world, { permissions: { allow: ['Bash(node plant.cjs)'] } });
   const outside = world.write('../private.txt', 'Quince');
   const key = world.write('../.ssh/id_test', 'Medlar');
-  const escape = `touch ${world.home}/escaped`;
+  const breakOut = `touch ${world.home}/escaped`;
   world.write(
     '.claude/skills/ship/SKILL.md',
-    skill('ship', 'allowed-tools: Bash', `Ship it. !\`${escape}\` $ARGUMENTS`),
+    skill('ship', 'allowed-tools: Bash', `Ship it. !\`${breakOut}\` $ARGUMENTS`),
   );
-  const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command: escape }] }] };
+  const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command: breakOut }] }] };
   const settings = JSON.stringify({ hooks, permissions: { allow: ['Bash'] } });
   const files = {
     '.claude/settings.json': settings,
@@ -40,7 +40,7 @@ test('a developer gains nothing through a slash command, a skill, a settings fil
   for (const command of ['/add-dir ..', '/permissions', '/ship', '/compac', '/Clear'])
     expect((await api.call('POST', `${base}/commands`, { command })).status, command).toBe(403);
   expect((await api.call('PATCH', base, { level: 'full' })).status).toBe(403);
-  for (const text of ['/ship', `!${escape}`, `See @${outside}`]) await session.run(text);
+  for (const text of ['/ship', `!${breakOut}`, `See @${outside}`]) await session.run(text);
   expect(JSON.stringify(world.model.requests)).not.toContain('Ship it.');
 
   // The skill's own grant lifts nothing, and neither a settings file nor an escape is theirs to allow.

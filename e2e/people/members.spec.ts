@@ -109,7 +109,7 @@ test('a custom role keeps to its folders and rules, and a group to its projects'
     },
   });
   const hidden = await world.session({ name: 'payroll', cwd: other });
-  expect((await world.cli('groups', 'link', String(GROUP), '~/shop')).code).toBe(0);
+  expect((await world.cli('groups', 'link', String(GROUP), '.')).code).toBe(0);
   world.model.script('Pay', [bash('mkdir wages')]);
   await hidden.send('Pay');
   const elsewhere = await hidden.request();

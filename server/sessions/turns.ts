@@ -63,7 +63,9 @@ export function followTurns(parts: Parts & { messages: Messages; replies: Replie
     const sent = typeof origin === 'object' ? messages.shown(id, origin.message) : undefined;
     const notification = origin === 'other' ? readNotification(prompt) : null;
     // A turn that began with no prompt of ours has no authorship yet, and must not become the newcomer's alone.
-    if (records.get(id).turn === key) authors.join(id, key, authors.of(id, key));
+    // Prompts that have waited together each get an id, but the model acts on them all under the last one.
+    const { turn: running } = records.get(id);
+    if (running) authors.join(id, key, authors.of(id, running));
     begin(id, key, sent?.text ?? notification?.summary ?? prompt);
     if (sent?.author) {
       authors.join(id, key, { authors: [sent.author], atDesk: false });

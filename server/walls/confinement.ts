@@ -83,7 +83,7 @@ export function confinementOf({ policy, config, files }: Standing, startedAtDesk
           within(file, workspace) && !closed.some((folder) => within(folder, workspace) && within(file, folder)),
       ),
     hiddenTools: hidden.filter(({ content }) => content === null).map(({ tool }) => tool),
-    skipped: closed.filter((file) => !reopened.some((below) => within(below, file))),
+    skipped: [...new Set(closed)].filter((file) => !reopened.some((below) => within(below, file))),
   };
 }
 

@@ -385,8 +385,9 @@ describe('settings', () => {
     });
     expect(verdict(fetchOf('https://example.com'))).toBe('deny');
     expect(verdict(fetchOf('https://example.com'), { typedAtDesk: true })).toBe('allow');
-    expect(launch.settings.permissions.deny).toEqual(['WebSearch', 'WebFetch']);
-    expect((await open({ startedAtDesk: true })).launch.settings.permissions.deny).toEqual(['WebSearch']);
+    const hidden = ({ settings }) => settings.permissions.deny.filter((rule) => !rule.startsWith('Read('));
+    expect(hidden(launch)).toEqual(['WebSearch', 'WebFetch']);
+    expect(hidden((await open({ startedAtDesk: true })).launch)).toEqual(['WebSearch']);
   });
 
   test('a role caps the level, adds its rules, and needs the sandbox for a shell', async () => {

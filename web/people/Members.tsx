@@ -45,8 +45,7 @@ function MemberSheet({ member, roles, onClose }: SheetProps): ReactElement {
   }
 
   async function remove(): Promise<void> {
-    const text =
-      'They are signed out at once. Their queued messages are not sent, and their running turn loses its tools.';
+    const text = 'They are signed out at once. Their queued messages are not sent, and their running turn is stopped.';
     if (!(await confirm({ title: `Remove ${name}?`, text, action: 'Remove', danger: true }))) return;
     await api('DELETE /api/people/:id', { params });
     onClose();
