@@ -44,12 +44,33 @@ test('messages queue, can be removed, and can interrupt; a draft survives; a los
   await expect(composer(app)).toHaveValue('');
   await finished(app, 3);
   expect((await session.events('message')).filter(({ text }) => text === 'Only once, please')).toHaveLength(1);
+
+  await test.step('a message that the session did not live to take is kept, and can be sent again', async () => {
+    await send(app, 'Write another');
+    await expect(timeline(app).getByText('A second essay begins.')).toHaveCount(2);
+    await send(app, 'Left behind');
+    await world.api().delete(`/api/sessions/${session.id}`);
+    await expect(queue).toContainText(/Left behind.*Not delivered/);
+    await app.check('composer-failed');
+    await app.button('Resume').click();
+    await expect(title(app)).toContainText('Idle');
+    await tap(queue, 'Retry');
+    await finished(app, 4);
+    expect(world.model.prompts().at(-1)).toContain('Left behind');
+  });
 });
 
 test('an attached file reaches Claude, bad uploads are refused, and slash commands run', async ({ world, openApp }) => {
   world.write('.claude/commands/greet.md', '---\ndescription: Greet the shop\n---\nSay hello to $ARGUMENTS');
+  const attached = () =>
+    [
+      ...world.model
+        .prompts()
+        .join('\n')
+        .matchAll(/Attached file: (.*)/g),
+    ].map(([, file]) => file);
   world.model.script('What is in this', [
-    () => ({ tool: 'Read', input: { file_path: /Attached file: (.*)/.exec(world.model.prompts().at(-1))[1] } }),
+    () => ({ tools: attached().map((file_path) => ({ tool: 'Read', input: { file_path } })) }),
   ]);
   world.model.script('Say hello to the mugs', ['Hello, mugs.']);
   const session = await world.session();
@@ -75,12 +96,16 @@ test('an attached file reaches Claude, bad uploads are refused, and slash comman
 
   await attach('reçu de caisse.txt', Buffer.from('three blue mugs'));
   await expect(app.page.getByRole('list', { name: 'Attachments' })).toHaveText('reçu de caisse.txt');
+  await attach('photo.png', await app.button('Send').screenshot());
+  await expect(app.button('Remove photo.png')).toBeVisible();
   await app.check('composer-attachment');
   await send(app, 'What is in this?');
   await finished(app, 1);
   expect(world.model.results('What is in this')).toEqual([
     { isError: false, text: expect.stringContaining('three blue mugs') },
+    { isError: false, text: expect.any(String) },
   ]);
+  expect(JSON.stringify(world.model.requests)).toContain('"media_type":"image/png"');
   expect(world.git('status', '--porcelain')).not.toContain('caisse');
 
   await app.button('Slash commands').click();

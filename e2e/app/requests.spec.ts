@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { expect, test } from '../harness/app.ts';
+import { OWNER } from '../harness/world.ts';
 import { bash } from '../stand-ins/model.ts';
-import { card, finished, send, sheet, tap, timeline, title } from './steps.ts';
+import { card, finished, fromMenu, send, sheet, tap, timeline, title } from './steps.ts';
 
 test('commands and edits are shown as they are, and answered with Allow, a note or a rule', async ({
   world,
@@ -61,7 +62,17 @@ test('commands and edits are shown as they are, and answered with Allow, a note 
   await tap(timeline(app), /touch two/);
   await expect(timeline(app)).toContainText(/Denied by Dev in the app.*Allowed by Dev in the app.*Bash\(touch \*\)/s);
   expect(app.host.last('web_app_trigger_haptic_feedback')).toMatchObject({ notification_type: 'success' });
+  await tap(timeline(app), /^Done Edit/);
+  await expect(timeline(app).locator('.call-edit pre')).toHaveText(['− b = 2', '+ b = 3']);
   await app.check('timeline-verdicts');
+
+  await test.step('less autonomy applies to the next call', async () => {
+    await fromMenu(app, /^Autonomy/);
+    await sheet(app).getByRole('radio', { name: 'Read only' }).click();
+    await expect(sheet(app).getByRole('radio', { name: 'Read only' })).toBeChecked();
+    expect(await session.run('One more', [bash('touch three.txt')])).toMatchObject([{ isError: true }]);
+    expect(world.exists('three.txt')).toBe(false);
+  });
 });
 
 test('trap 10: a question shows its options, and the answers reach the model; so does a verdict on a plan', async ({
@@ -122,7 +133,16 @@ test('several requests and a subagent’s are all listed, and a double tap answe
   world,
   openApp,
 }) => {
-  await world.configure({ permissions: { ask: ['Read(*.csv)'] } });
+  const viewer = { id: 2002, name: 'Viewer' };
+  await world.configure({
+    permissions: { ask: ['Read(*.csv)'] },
+    telegram: {
+      allowed_users: [
+        { ...OWNER, role: 'owner' },
+        { ...viewer, role: 'read_only' },
+      ],
+    },
+  });
   const reads = ['a.csv', 'b.csv'].map((name) => ({ tool: 'Read', input: { file_path: world.write(name, name) } }));
   const agent = { description: 'Build the report', prompt: 'You build the report', subagent_type: 'general-purpose' };
   world.model.script('You build the report', [bash('touch report.txt'), 'The report is built.']);
@@ -133,6 +153,18 @@ test('several requests and a subagent’s are all listed, and a double tap answe
   await expect(card(app)).toHaveCount(3);
   await expect(card(app, 'touch report.txt')).toContainText('Subagent: general-purpose');
   await app.check('request-several');
+
+  await test.step('another screen points to them, and a role that may not answer is told why', async () => {
+    const onlooker = await openApp({ person: viewer, route: `session/${session.id}/terminal` });
+    await expect(onlooker.page.getByText('Only the owner can press keys here.')).toBeVisible();
+    await onlooker.button('3 requests need an answer').click();
+    await expect(card(onlooker)).toHaveCount(3);
+    await onlooker.check('request-read-only');
+    await card(onlooker).first().getByRole('button', { name: 'Allow' }).dispatchEvent('click');
+    await expect(onlooker.page.getByRole('status')).toContainText('may not answer requests');
+    expect(await session.requests()).toHaveLength(3);
+    await onlooker.close();
+  });
   await tap(card(app, 'touch report.txt'), 'Allow');
   await expect(card(app)).toHaveCount(2);
 

@@ -95,7 +95,6 @@ export function tellStory(model: Model, shop: string): void {
         description: 'Survey the pricing code',
         prompt: SURVEY,
         subagent_type: 'general-purpose',
-        run_in_background: false,
       },
     },
     { tool: 'AskUserQuestion', input: { questions: [QUESTION] } },

@@ -66,7 +66,7 @@ export function SessionList({ sessions, openSession }: Props): ReactElement {
 
 const SessionRow = memo(function SessionRow({ session, open }: { session: Session; open: boolean }): ReactElement {
   const { id, name, cwd, branch, status, added, removed, contextPercent, costUsd, queued, updatedAt } = session;
-  const activity = session.ended?.reason ?? session.activity;
+  const activity = session.ended?.failed ? session.ended.reason : session.activity;
   return (
     <div className="row">
       <button
@@ -88,18 +88,18 @@ const SessionRow = memo(function SessionRow({ session, open }: { session: Sessio
           {branch && (
             <>
               <Icon name="branch" size={14} />
-              <span className="clip session-branch">
+              <span className="clip">
                 <Literal text={branch} />
               </span>
             </>
           )}
-          {(status === 'idle' || status === 'ended') && <Ago at={updatedAt} />}
         </span>
         <span className="facts">
           {added + removed > 0 && <LineCounts added={added} removed={removed} />}
-          {contextPercent !== null && <span>{Math.round(contextPercent)}% context</span>}
+          {contextPercent !== null && status !== 'ended' && <span>{Math.round(contextPercent)}% context</span>}
           {costUsd > 0 && <span>{money(costUsd)}</span>}
           {queued > 0 && <span className="clip">{queued} queued</span>}
+          {(status === 'idle' || status === 'ended') && <Ago at={updatedAt} />}
         </span>
       </button>
     </div>

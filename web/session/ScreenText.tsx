@@ -12,6 +12,8 @@ const RULE = /^[\s\u2500-\u259f]{20,}$/;
 function linesOf(text: string): string[] {
   const lines = text
     .replaceAll('\u00a0', ' ')
+    // Claude Code's elbow before a result, which many fonts lack.
+    .replaceAll('⎿', '└')
     .split('\n')
     .map((line) => line.trimEnd().replace(WIDE_GAP, ' '.repeat(DEEPEST_INDENT)));
   return lines.filter((line, at) => line || lines[at - 1]);

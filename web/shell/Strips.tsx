@@ -9,7 +9,7 @@ export function Strips(): ReactElement {
   return (
     <>
       {offline && (
-        <div className="strip tinted-neutral" role="status">
+        <div className="strip offline-strip" role="status">
           <Icon name="offline" size={18} />
           <span className="grow">Offline. Reconnecting…</span>
           <Spinner />

@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import { Clamp, Code, defuse, Literal } from '../kit/index.ts';
-import Markdown from '../markdown/Markdown.tsx';
+import { Prose } from '../markdown/Prose.tsx';
 import { InputFields } from '../request/InputFields.tsx';
 import { whoAndWhere } from '../request/wording.ts';
 import type { EventOf } from './events.ts';
@@ -61,7 +61,7 @@ function signed(sign: string, text: string): string {
 
 function Input({ event: { tool, input } }: { event: Tool }): ReactElement {
   const { plan, old_string: before, new_string: after, replace_all: everywhere, ...rest } = input;
-  if (tool === 'ExitPlanMode' && typeof plan === 'string') return <Markdown text={plan} />;
+  if (tool === 'ExitPlanMode' && typeof plan === 'string') return <Prose markdown={plan} />;
   if (tool !== 'Edit' || typeof before !== 'string' || typeof after !== 'string') return <InputFields input={input} />;
   return (
     <div className="stack">

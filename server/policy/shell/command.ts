@@ -111,7 +111,7 @@ export function readCommand(words: Arg[], assignments: Arg[], span: Span, scope:
     isSettled(command, scope);
   command.risk = hazard?.risk ?? (harmless ? 'low' : 'medium');
   if (!harmless && scope.script.hazard.risk === 'low')
-    raise(scope, 'medium', `${name} is not known to only read`, span);
+    raise(scope, 'medium', `${name} may do more than read`, span);
   return command;
 }
 
