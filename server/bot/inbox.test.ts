@@ -53,3 +53,9 @@ test('files sent together become one message', async () => {
   inbox.accept(LINE, message(2, '', { album: 'x', files: [files[1]] }));
   await eventually(() => expect(handled).toMatchObject([{ text: 'compare these', files }]));
 });
+
+test('a message that met a full disk is handled later, with no other message to prompt that', async () => {
+  const handle = vi.fn().mockRejectedValueOnce(new Error('database or disk is full'));
+  createInbox({ db: openDatabase(':memory:'), log: pino({ enabled: false }) }, handle).accept(LINE, message(1, 'one'));
+  await eventually(() => expect(handle).toHaveBeenCalledTimes(2));
+});

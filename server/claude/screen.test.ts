@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readScreen } from './screen.ts';
+import { answerOf, readScreen } from './screen.ts';
 
 const RULE = '─'.repeat(40);
 const read = (...lines: string[]) => readScreen(lines.map((text) => ({ text, typed: text })));
@@ -33,4 +33,13 @@ test('nothing that the model prints can make a dialog look like the box', () => 
     fc.property(printed, (lines) => read(...lines.map((line) => `  ${line}`), ...DIALOG).box === null),
     { seed: 11 },
   );
+});
+
+test('a key in a dialog is read as the Yes or the No that it picks', () => {
+  const onYes = ['   1. Yes, said an earlier reply', ...DIALOG].join('\n');
+  const onNo = '   1. Yes\n   2. Yes, and switch to accept edits\n ❯ 3. No';
+  const answers = (screen: string) => ['\r', '1', '2', '3', '\x1b', '\x1b[B'].map((keys) => answerOf(screen, keys));
+  expect(answers(onYes)).toEqual(['yes', 'yes', 'no', null, 'no', null]);
+  expect(answers(onNo)).toEqual(['no', 'yes', 'yes', 'no', 'no', null]);
+  expect(answerOf(' ❯ 1. Node\n   2. Yesterday', '\r')).toBeNull();
 });

@@ -1,0 +1,46 @@
+import { bash, expect, OWNER, test, until } from '../harness/world.ts';
+import { atDesk } from './answering.ts';
+import { freeDisk, hostAndClaude, limitFileSize, signal } from './processes.ts';
+
+// The short run seldom hits these moments, so they are staged.
+
+test('a Yes at the desk is recorded even if the host and the daemon are both killed', async ({ world }) => {
+  world.model.script('Make the file', [bash('touch made.txt && sleep 600')]);
+  const session = await world.session();
+  await session.send('Make the file');
+  const request = await session.request();
+  await world.kill();
+
+  await until('the command to run', async () => {
+    await atDesk(world, session.id, (screen) => (screen.includes('Do you want to proceed') ? '\r' : undefined));
+    return world.exists('made.txt');
+  });
+  signal(hostAndClaude(session.id).host, 'SIGKILL');
+  await world.start();
+
+  await session.status('ended');
+  const { outcome } = await world.api().get(`/api/approvals/${request.id}`);
+  expect(outcome).toMatchObject({ result: 'allowed', by: { via: 'desk' } });
+  expect(await session.events('tool')).toMatchObject([{ state: 'interrupted' }]);
+});
+
+test('on a full disk a message is refused and never shown, and one from the chat waits', async ({ world }) => {
+  const session = await world.session();
+  const api = world.api();
+  const live = await api.live();
+  await live.frame(({ type }) => type === 'hello');
+  await until('the bot', () => world.log().includes('Connected as'));
+
+  limitFileSize(world.daemon().pid, 0);
+  expect(await api.call('POST', `/api/sessions/${session.id}/messages`, { text: 'No room' })).toMatchObject({
+    status: 503,
+    body: { error: { message: expect.stringContaining('Free some space') } },
+  });
+  world.telegram.user(OWNER).send('From the chat');
+  await until('the bot to notice', async () => (await world.cli('status')).stdout.includes('cannot be stored'));
+  freeDisk(world.daemon().pid);
+
+  await live.frame(({ event }) => event?.text === 'From the chat' && event.state === 'delivered');
+  expect(JSON.stringify(live.frames)).not.toContain('No room');
+  expect(await session.events('message')).toHaveLength(1);
+});
