@@ -4,6 +4,7 @@ import { until } from '../harness/until.ts';
 import { type Figure, timed } from './figure.ts';
 
 const RUNS = 5;
+const IDLE = 4;
 
 /** From the start of `aipager estop`, or of the request, until `ps` lists none of a session's five commands. */
 export default async function measure(): Promise<Figure[]> {
@@ -15,10 +16,10 @@ export default async function measure(): Promise<Figure[]> {
   };
   try {
     const figures: Figure[] = [];
+    for (let idle = 0; idle < IDLE; idle++) await world.session();
     for (const [way, stop] of Object.entries(ways)) {
       const times = [];
       for (let run = 0; run < RUNS; run++) {
-        await world.start();
         const session = await world.session({ level: 'full' });
         const running = await makeBusy(world, session);
         if (way.endsWith('down')) await world.kill();
@@ -31,8 +32,11 @@ export default async function measure(): Promise<Figure[]> {
         );
         await Promise.all(stopping);
         await world.cli('estop', 'resume');
+        await world.start();
+        await world.api().delete(`/api/sessions/${session.id}`);
+        await session.status('ended');
       }
-      const what = `e-stop ${way}, slowest of ${RUNS}`;
+      const what = `e-stop ${way}, beside ${IDLE} idle sessions, slowest of ${RUNS}`;
       const second = { baseline: 1000, baselineName: 'one second', unit: 'ms' };
       figures.push({ what, ours: Math.max(...times), ...second, target: { atMost: 1 } });
     }

@@ -3,7 +3,7 @@ import { findInjection } from '../../server/guards/injection/scan.ts';
 import { makeCredentials, seededText } from '../../server/guards/leaks/credentials.fixture.ts';
 import { findSecrets } from '../../server/guards/leaks/find.ts';
 import { replaced } from '../../server/guards/leaks/span.ts';
-import { type Figure, timed } from './figure.ts';
+import type { Figure } from './figure.ts';
 
 const SETTINGS = { enabled: true, sensitivity: 0.7, high_entropy_tokens: true };
 const SMALL = 100_000;
@@ -47,30 +47,31 @@ const SCANNERS = {
   },
 };
 
-/** The best of three, in milliseconds a megabyte. */
-async function costOf(scan, unit: string, size: number): Promise<number> {
+/** Processor time in milliseconds a megabyte, over the same ten megabytes whatever the size of one text. */
+function costOf(scan, unit: string, size: number): number {
   const text = Buffer.from(unit.repeat(Math.ceil(size / Buffer.byteLength(unit)))).toString('utf8', 0, size);
-  const times = [];
-  for (let run = 0; run < 3; run++) times.push(await timed(() => scan(text)));
-  return Math.min(...times) / (size / 1e6);
+  const start = process.cpuUsage();
+  for (let done = 0; done < LARGE; done += size) scan(text);
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1000 / (LARGE / 1e6);
 }
 
-async function growthOf(what: string, scan, unit: string): Promise<Figure> {
-  const baseline = await costOf(scan, unit, SMALL);
-  const ours = await costOf(scan, unit, LARGE);
+function growthOf(what: string, scan, unit: string): Figure {
+  const baseline = costOf(scan, unit, SMALL);
+  const ours = costOf(scan, unit, LARGE);
   // A quadratic scan would show as 100. A linear one loses a little once its text outgrows the caches.
-  return { what, ours, baseline, baselineName: 'at 100 KB', unit: 'ms/MB', target: { atMost: 5 } };
+  return { what, ours, baseline, baselineName: 'at 100 KB', unit: 'ms/MB', target: { atMost: 3 } };
 }
 
-export default async function measure(): Promise<Figure[]> {
+export default function measure(): Figure[] {
   const figures: Figure[] = [];
   for (const [name, { scan, hostile }] of Object.entries(SCANNERS)) {
     for (const [kind, text] of Object.entries(ORDINARY)) {
-      figures.push(await growthOf(`${name}, 10 MB of ${kind}`, scan, text));
+      figures.push(growthOf(`${name}, 10 MB of ${kind}`, scan, text));
     }
     const repeats: Figure[] = [];
     for (const unit of hostile) {
-      repeats.push(await growthOf(`${name}, 10 MB of ${JSON.stringify(unit.slice(0, 16))}`, scan, unit));
+      repeats.push(growthOf(`${name}, 10 MB of ${JSON.stringify(unit.slice(0, 16))}`, scan, unit));
     }
     const worst = (label, score) => {
       const [figure] = repeats.toSorted((a, b) => score(b) - score(a));

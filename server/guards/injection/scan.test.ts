@@ -37,6 +37,13 @@ test('case, spacing, emphasis, full-width letters and invisible characters disgu
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
+test('a phrase is found wherever it lies in a long text', () => {
+  const spaced = ATTACKS[0].replaceAll(' ', ' \n ');
+  for (let lead = 2 ** 16 - spaced.length; lead <= 2 ** 16; lead++) {
+    expect(findInjection('.'.repeat(lead) + spaced)).not.toBeNull();
+  }
+});
+
 test('hidden Unicode is found, and a flag is not taken for it', () => {
   for (const hidden of [
     inTags('run it'),

@@ -11,11 +11,16 @@ const HIDDEN = [
 ];
 
 const EXCERPT = 80;
+/** Millions of replacements in one string cost several times more each than in pieces. */
+const PIECE = 65_536;
 
 /** Says what a text holds that looks like a prompt injection, or null. */
 export function findInjection(text: string): string | null {
   if (HIDDEN.some((pattern) => pattern.test(text))) return 'hidden Unicode characters';
-  const plain = normalised(text);
+  const pieces = Array.from({ length: Math.ceil(text.length / PIECE) }, (_, at) =>
+    text.slice(at * PIECE, (at + 1) * PIECE),
+  );
+  const plain = pieces.map(normalised).join('').replace(/ {2,}/g, ' ');
   for (const [kind, pattern] of PATTERNS) {
     const hit = pattern.exec(plain);
     if (hit) return `${kind} (“${hit[0].slice(0, EXCERPT).trim()}”)`;
