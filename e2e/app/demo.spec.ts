@@ -35,7 +35,7 @@ test('the demo does its three jobs in a plain browser with no bot, and leaves no
     };
 
     await allow('npm test', 'item.quantity', 'npm test');
-    await app.button(/^shop/).last().click();
+    await app.button(/^shop Idle/).click();
     await finished(app, 1);
     await expect(timeline(app).locator('.call-line', { hasText: 'npm test' }).getByRole('img')).toHaveCount(2);
     await expect(app.button(/^Failed Bash npm test/)).toHaveCount(1);

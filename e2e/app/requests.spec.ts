@@ -52,7 +52,7 @@ test('commands and edits are shown as they are, and answered with Allow, a note 
     await sheet(app).getByLabel('Rule', { exact: true }).fill('Bash(touch *)');
     await app.check('request-always');
     await tap(sheet(app), 'Save and allow');
-    await app.button(/^shop/).click();
+    await app.button(/^shop Idle/).click();
     await finished(app, 1);
   });
 
@@ -139,7 +139,7 @@ test('several requests and a subagent’s are all listed, and a double tap answe
     telegram: {
       allowed_users: [
         { ...OWNER, role: 'owner' },
-        { ...viewer, role: 'read_only' },
+        { ...viewer, role: 'viewer' },
       ],
     },
   });
@@ -192,7 +192,7 @@ test('several requests and a subagent’s are all listed, and a double tap answe
   await expect(card(app)).toHaveCount(0);
   expect((await world.api().get(`/api/approvals/${second.id}`)).outcome.result).toBe('denied');
 
-  await app.button(/^reports/).click();
+  await app.button(/^reports Idle/).click();
   await expect(title(app)).toContainText('Idle');
   await tap(timeline(app), /Build the report/);
   await expect(timeline(app).locator('.call-nested')).toContainText('touch report.txt');

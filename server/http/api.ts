@@ -40,6 +40,8 @@ export function buildApi<Table extends Record<string, Route>>(
     const body: ErrorReply = {
       error: { code: refusal.code, message: redactor.redact(refusal.message.slice(0, LIMITS.previewChars)) },
     };
+    // Fastify would hang up, and a client that is still sending would see a broken pipe instead of the refusal.
+    if (refusal.code === 'too_large') reply.removeHeader('connection');
     reply.code(refusal.status).headers(JSON_HEADERS).send(JSON.stringify(body));
   }
 
