@@ -41,6 +41,11 @@ export function releases(world: World) {
     tarball,
     modules: path.join(prefix, 'lib/node_modules'),
     publish,
+    /** Commits the last published version to a repository, and gives its URL. */
+    commit(): string {
+      for (const args of [['init'], ['add', '-A'], ['commit', '-m', 'Release']]) world.git('-C', folder, ...args);
+      return `git+file://${folder}`;
+    },
     /** Installs this version globally, and makes it the world's program. */
     async install(version: string): Promise<void> {
       await publish(version);

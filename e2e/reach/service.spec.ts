@@ -4,6 +4,7 @@ import path from 'node:path';
 import { bash, expect, type World } from '../harness/world.ts';
 import { startSystemd } from '../stand-ins/systemd.ts';
 import { test as base, waitingSession } from './outside.ts';
+import { releases } from './releases.ts';
 
 const test = base.extend<{ systemd: Awaited<ReturnType<typeof startSystemd>> }>({
   async systemd({ world }, use) {
@@ -24,12 +25,14 @@ const json = async (world: World, ...args: string[]) => JSON.parse((await world.
 
 // On macOS the command would reach the real launchd; its agent is tested beside the source.
 if (process.platform === 'linux') {
-  test("trap 27: sessions outlive a restart of the service, which finds claude and the user's tools", async ({
+  test("trap 27: sessions outlive a restart and an update of the service, which finds claude and the user's tools", async ({
     world,
     systemd,
   }) => {
     fs.chmodSync(world.write(path.join(world.bin, 'own-tool'), '#!/bin/sh\necho "$FROM_PROFILE"\n'), 0o755);
     await world.configure({ permissions: { allow: ['Bash(own-tool)'] } });
+    const release = releases(world);
+    await release.install('1.0.0');
     await world.start();
 
     expect(await world.cli('service', 'install')).toMatchObject({ code: 0, stderr: '' });
@@ -46,6 +49,13 @@ if (process.platform === 'linux') {
     const { session, finish } = await waitingSession(world);
     expect((await world.cli('service', 'restart')).code).toBe(0);
     expect((await json(world, 'status')).pid).not.toBe(pid);
+
+    await release.publish('1.1.0');
+    await world.configure({ updates: { source: release.commit() } });
+    await expect.poll(async () => (await world.api().get('/api/updates')).programs[0].source).toContain('git+file:');
+    expect((await world.cli('update', 'aipager')).stdout).toMatch(/Updated aipager from 1\.0\.0 to 1\.1\.0 \(\w{7}\)/);
+    const updated = await json(world, 'status');
+    expect(updated).toMatchObject({ version: '1.1.0', pid: (await json(world, 'service', 'status')).pid });
     await finish();
     expect(await session.run('Use my tool', [bash('own-tool')])).toEqual([
       { text: expect.stringContaining('profile was read'), isError: false },

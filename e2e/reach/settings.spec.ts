@@ -22,6 +22,8 @@ test("Settings follows the tunnel live, and only an admin's switch silences fina
   await expect(viewer.page.getByText('cloudflared cannot connect')).toBeVisible();
   await viewer.check('settings-trouble');
   network.grants = true;
+  // The command cuts the back-off short.
+  await expect.poll(async () => (await world.cli('miniapp', 'enable')).code).toBe(0);
   await expect(viewer.page.getByText('Cloudflare quick tunnel, over')).toBeVisible();
   expect((await world.api(VIEWER).call('PATCH', '/api/system/notifications', { answers: false })).status).toBe(403);
   expect(registry.asked).toEqual([]);
