@@ -145,6 +145,8 @@ test("only an owner's turn gives work to another session, and a subagent's messa
     const [, sent] = await world.handle(owner.id, person).run(`Pass it on, ${person.name}`, toPeer('Refused words'));
     expect(sent.text).toContain('may not give work to another session');
   }
+  const inTheCloud = { workspace: world.project, tool: 'Agent', input: { prompt: 'Work', isolation: 'remote' } };
+  expect(await world.api(DEVELOPER).post('/api/policy/check', inTheCloud)).toMatchObject({ layer: 'role' });
   await owner.run('Pass mine on', toPeer("The owner's words"));
   await other.event(({ text }) => text?.includes("The owner's words"));
   expect(await other.events('message')).toHaveLength(1);

@@ -20,7 +20,7 @@ const EXPECTED: Record<string, string> = {
 };
 
 function unknown(what: string, typed: string, valid: readonly string[]): string {
-  return `unknown ${what} "${typed}". Did you mean "${closest(typed.toLowerCase(), valid)}"?`;
+  return `unknown ${what} "${typed}". Did you mean "${closest(typed.normalize('NFKC').toLowerCase(), valid)}"?`;
 }
 
 export function explain(issue: z.core.$ZodIssue): Fault {

@@ -91,3 +91,7 @@ test('a saved file applies by itself, also through a symlink that an edit keeps'
   settings.edit({ set: ['preset'], value: 'production' });
   expect(fs.readFileSync(`${configFile}.real`, 'utf8')).toBe('preset: production\n');
 });
+
+test('an empty file is refused at the start, and is not taken for the defaults', () => {
+  expect(() => open('\r\n')).toThrow('is empty');
+});

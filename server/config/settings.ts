@@ -31,6 +31,8 @@ const POLL_MS = 200;
 export function openSettings({ configFile }: Pick<Paths, 'configFile'>): Settings {
   const listeners: ((now: Config, before: Config) => void)[] = [];
   let text = readText(configFile);
+  if (text?.trim() === '')
+    throw new Refusal('bad_input', `${configFile} is empty. Restore it, or delete it to start from the defaults.`);
   let config = parseConfig(text ?? NEW_FILE, configFile);
   let problem: string | null = null;
 

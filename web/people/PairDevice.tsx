@@ -33,14 +33,21 @@ export default function PairDevice(): ReactElement {
   return (
     <Screen root title="aipager">
       {problem && <Banner tone="warning">{problem}</Banner>}
-      <Empty icon="device" title="Pair this device">
+      <Empty
+        icon="device"
+        title="Pair this device"
+        action={
+          code && (
+            <output className="pairing-code mono" aria-label="Pairing code">
+              {code}
+            </output>
+          )
+        }
+      >
         It sees nothing until its code is confirmed. The app then opens by itself.
       </Empty>
       {code ? (
         <>
-          <output className="pairing-code mono" aria-label="Pairing code">
-            {code}
-          </output>
           <Section title="On a paired device" padded>
             <p>Open People, tap Confirm a device, and type the code.</p>
           </Section>
