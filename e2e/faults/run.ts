@@ -63,9 +63,7 @@ export async function runFaults(world: World, { seed, count, sessions, kinds, tr
 
   let isOver = false;
   const working = workers.map((worker) => worker.work(() => isOver));
-  await strikeAll();
-  isOver = true;
-  await Promise.all(working);
+  await Promise.all([strikeAll().then(() => (isOver = true)), ...working]);
   await Promise.all(workers.map((worker) => worker.proveAlive()));
 
   // Subagents, chat messages and edits may still be on their way, so a finding counts once nothing moves any more.

@@ -1,8 +1,14 @@
-import { bash, expect, OWNER, test, until } from '../harness/world.ts';
+import { bash, expect, OWNER, test, until, type World } from '../harness/world.ts';
 import { atDesk } from './answering.ts';
 import { freeDisk, hostAndClaude, limitFileSize, signal } from './processes.ts';
 
 // The short run seldom hits these moments, so they are staged.
+
+const allowAtDesk = (world: World, id: string) =>
+  until('the command to run', async () => {
+    await atDesk(world, id, (screen) => (screen.includes('Do you want to proceed') ? '\r' : undefined));
+    return world.exists('made.txt');
+  });
 
 test('a Yes at the desk is recorded even if the host and the daemon are both killed', async ({ world }) => {
   world.model.script('Make the file', [bash('touch made.txt && sleep 600')]);
@@ -11,10 +17,7 @@ test('a Yes at the desk is recorded even if the host and the daemon are both kil
   const request = await session.request();
   await world.kill();
 
-  await until('the command to run', async () => {
-    await atDesk(world, session.id, (screen) => (screen.includes('Do you want to proceed') ? '\r' : undefined));
-    return world.exists('made.txt');
-  });
+  await allowAtDesk(world, session.id);
   signal(hostAndClaude(session.id).host, 'SIGKILL');
   await world.start();
 
@@ -22,6 +25,22 @@ test('a Yes at the desk is recorded even if the host and the daemon are both kil
   const { outcome } = await world.api().get(`/api/approvals/${request.id}`);
   expect(outcome).toMatchObject({ result: 'allowed', by: { via: 'desk' } });
   expect(await session.events('tool')).toMatchObject([{ state: 'interrupted' }]);
+});
+
+test('a key in one dialog is no answer to a subagent’s request when Claude then dies', async ({ world }) => {
+  const errand = { description: 'Run an errand', prompt: 'The errand', subagent_type: 'general-purpose' };
+  world.model.script('The errand', [bash('touch errand.txt')]);
+  world.model.script('Delegate', [{ tool: 'Agent', input: errand }, bash('touch made.txt && sleep 600')]);
+  const session = await world.session();
+  await session.send('Delegate');
+  const hidden = await session.request(({ agent }) => agent);
+
+  await allowAtDesk(world, session.id);
+  signal(hostAndClaude(session.id).claude, 'SIGKILL');
+
+  await session.status('ended');
+  const { outcome } = await world.api().get(`/api/approvals/${hidden.id}`);
+  expect(outcome).toMatchObject({ result: 'withdrawn', by: null });
 });
 
 test('on a full disk a message is refused and never shown, and one from the chat waits', async ({ world }) => {

@@ -27,11 +27,18 @@ export async function startWorker(world: World, ledger: Ledger, chance: Chance, 
   const { id } = handle;
   const phone = world.telegram.user(OWNER);
   const written = new Set<number>();
-  const call = (method: string, route = '', body?: object) =>
-    world
+  let answeredAt = Date.now();
+
+  /** The status is 0 when the daemon gave no answer. */
+  async function call(method: string, route = '', body?: object) {
+    const reply = await world
       .api()
       .call(method, `/api/sessions/${id}${route}`, body)
-      .catch(() => ({ status: 0, body: null }));
+      .catch(() => null);
+    if (reply) answeredAt = Date.now();
+    if (Date.now() - answeredAt > STUCK_MS) throw new Error(`The daemon has gone.\n${world.daemon().printed}`);
+    return reply ?? { status: 0, body: null };
+  }
 
   function newMessage(via: 'app' | 'chat') {
     const mark = `m${ledger.messages.size + 1}x`;

@@ -55,6 +55,9 @@ export const newWaitId = (): string => randomBytes(12).toString('hex');
 export function createWaits({ journal, keyboard, isTyping, lookAgain }: Parts): Waits {
   const waits = new Map<string, Wait>();
   let boxSince = 0;
+  /** When a key last answered one of the main turn's requests, and when a No had none of them to answer. */
+  let claimedAt = 0;
+  let strayNoAt = 0;
 
   function end(wait: Wait, how: Settlement, body?: object): void {
     if (!waits.delete(wait.id)) return;
@@ -95,7 +98,8 @@ export function createWaits({ journal, keyboard, isTyping, lookAgain }: Parts): 
         wait.deadline = setTimeout(() => end(wait, 'timeout', gateReply('deny', NO_DAEMON)), GATE_MS);
       if (kind === 'result') wait.deadline = setTimeout(() => end(wait, 'timeout', NO_OPINION), RESULT_MS);
       call.onAbandoned(() => {
-        const byKey = keyboard.pressedAt() > Math.max(wait.at, Date.now() - 5 * KEY_MS);
+        const keyAt = inSubagent ? strayNoAt : keyboard.pressedAt();
+        const byKey = keyAt > Math.max(wait.at, claimedAt, Date.now() - 5 * KEY_MS);
         // A No ends the hook's command, but so does Claude's death just after a Yes.
         end(wait, wait.keyed ?? (byKey ? 'desk_no' : 'abandoned'));
         lookAgain(0);
@@ -118,7 +122,9 @@ export function createWaits({ journal, keyboard, isTyping, lookAgain }: Parts): 
       const asking = [...waits.values()].filter(({ kind, inSubagent }) => kind === 'request' && !inSubagent);
       // Dialogs come in the order of their hooks.
       const wait = asking.find(({ keyed, reply }) => !keyed && !reply) ?? asking.at(-1);
+      if (!wait && how === 'desk_no') strayNoAt = keyboard.pressedAt();
       if (!wait) return;
+      claimedAt = keyboard.pressedAt();
       wait.keyed = how;
       // The call may run before the screen confirms the answer, and this host may be killed in between.
       journal.spool({ type: 'settled', wait: wait.id, how });
