@@ -101,10 +101,10 @@ test('an attached file reaches Claude, bad uploads are refused, and slash comman
   await app.check('composer-attachment');
   await send(app, 'What is in this?');
   await finished(app, 1);
-  expect(world.model.results('What is in this')).toEqual([
-    { isError: false, text: expect.stringContaining('three blue mugs') },
-    { isError: false, text: expect.any(String) },
-  ]);
+  // Parallel calls return in either order.
+  const results = world.model.results('What is in this');
+  expect(results.map(({ isError }) => isError)).toEqual([false, false]);
+  expect(results).toContainEqual({ isError: false, text: expect.stringContaining('three blue mugs') });
   expect(JSON.stringify(world.model.requests)).toContain('"media_type":"image/png"');
   expect(world.git('status', '--porcelain')).not.toContain('caisse');
 

@@ -5,7 +5,7 @@ import { openPage } from '../harness/page.ts';
 import { startWorld } from '../harness/start-world.ts';
 import { type Figure, median } from './figure.ts';
 
-const ROUNDS = 15;
+const ROUNDS = 41;
 
 /** In the page: from the tap on a session until the frame after its newest reply is in the document. */
 function openAndTime({ name, words }: { name: string; words: string }): Promise<number> {
