@@ -17,6 +17,10 @@ test('a person pairs their bot, starts a session, and allows its commands in the
     desk.press(`${world.token}\r`);
     await desk.shows('Open a public address?');
     desk.press('y');
+    for (const question of ['run unasked?', 'starter rules in every project?']) {
+      await desk.shows(question);
+      desk.press('n');
+    }
     await desk.shows('keep it to yourself');
     phone.send(`/start ${/t\.me\/pager_test_bot\?start=(\S+)/.exec(desk.text())[1]}`);
     await phone.waitFor('You are paired with aipager as owner');

@@ -35,7 +35,7 @@ async function init(): Promise<void> {
   if (added === 0) return say(`${file} has the starter rules already.`);
   say(
     `Added ${added} ${added === 1 ? 'rule' : 'rules'} to ${file}.`,
-    'In the sandbox, Read(.env) also stops programs from loading that file. If yours need it, add "Read(!.env)" to the end of the deny list.',
+    'In the sandbox, Read(.env) also stops programs from loading that file. If yours need it, list it under security.sandbox.readable_files in config.yaml.',
   );
 }
 

@@ -11,6 +11,7 @@ import { callDaemon, ifRunning } from '../daemon.ts';
 import { type Offline, openOffline } from '../offline.ts';
 import { UsageError } from '../output.ts';
 import { installService, offerService } from '../service-offer.ts';
+import { offerAutonomy } from './autonomy.ts';
 import { type Dialogue, openDialogue } from './dialogue.ts';
 import type { SetupOptions } from './options.ts';
 import { firstOwner, showInvitation, waitForOwner } from './pairing.ts';
@@ -47,6 +48,7 @@ export async function setUp(options: SetupOptions): Promise<void> {
   dialogue.done(`Your bot is @${bot.username}.`);
   if (readToken(paths) !== bot.token) dialogue.warn('AIPAGER_BOT_TOKEN holds another token, which wins. Unset it.');
   if (owner) makeOwner(core, owner);
+  await offerAutonomy(settings, dialogue);
 
   const isRunning = (await ifRunning(callDaemon('POST /control/reload'))) !== null;
   const goesOn = dialogue.isInteractive || options.start || options.service || options.test;

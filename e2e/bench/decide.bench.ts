@@ -1,109 +1,13 @@
-import fs from 'node:fs';
-import os from 'node:os';
+import { execFileSync } from 'node:child_process';
 import path from 'node:path';
-import { forEachChild, parse } from 'unbash';
-import { resolveRoles } from '../../server/access/roles.ts';
-import { Config } from '../../server/config/schema.ts';
-import { decide } from '../../server/policy/decide.ts';
-import { locate, ROOT } from '../../server/policy/paths.ts';
-import { preparePolicy } from '../../server/policy/prepare.ts';
-import { STARTER } from '../../server/policy/starter.ts';
-import { disk, witnessedDisk } from '../../server/walls/disk.ts';
-import { type Figure, timed } from './figure.ts';
+import { build } from 'vite';
+import type { Figure } from './figure.ts';
 
-/** Every different command of the policy's cases. */
-const COMMANDS = [
-  ...new Set(
-    ['rules', 'verdicts']
-      .flatMap((name) => fs.readFileSync(`server/walls/fixtures/${name}.jsonl`, 'utf8').trim().split('\n'))
-      .flatMap((line) => JSON.parse(line).input.command ?? []),
-  ),
-];
-const PROGRAMS = ['git', 'npm', 'npm run', 'docker', 'make', 'cargo', 'gh', 'kubectl'];
-
-/** The starter, and then rules on the same programs that the commands use, on paths and on domains. */
-function rulesOf(count: number) {
-  const lists = structuredClone(STARTER);
-  for (let at = Object.values(lists).flat().length; at < count; at++) {
-    const kinds = [`Read(private${at}/**)`, `Edit(**/*.x${at})`, `WebFetch(domain:host${at}.example.com)`];
-    lists[['deny', 'ask', 'allow'][at % 3]].push(kinds[at % 10] ?? `Bash(${PROGRAMS[at % 8]} task${at} *)`);
-  }
-  return lists;
-}
-
-/** The parser works out a word's parts and nested commands only when they are asked for. */
-const visit = (node) => forEachChild(node, visit);
-
+/** Built as the product is: the loader of these benchmarks wraps every closure of ours, and none of the parser's. */
 export default async function (): Promise<Figure[]> {
-  const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'decide-')));
-  const workspace = `${home}/shop`;
-  fs.mkdirSync(`${workspace}/src`, { recursive: true });
-  for (const file of ['a.txt', 'README.md', 'src/a.ts']) fs.writeFileSync(`${workspace}/${file}`, '');
-  const config = Config.parse({});
-
-  function deciding(count: number, files = disk) {
-    const sources = [{ name: 'rules', root: workspace, ...rulesOf(count) }];
-    const none = { addedFolders: [], unsandboxed: [], credentials: [], scratch: [], library: [], unreadable: null };
-    const policy = preparePolicy({
-      ...none,
-      config,
-      home,
-      workspace,
-      sources,
-      temp: '/tmp/x',
-      fs: disk,
-      caseless: false,
-      own: [`${home}/.aipager`],
-    });
-    const turn = { role: resolveRoles(config, home).get('owner'), typedAtDesk: true, estop: false, planning: false };
-    const context = {
-      ...turn,
-      policy,
-      fs: files,
-      cwd: locate(workspace, ROOT, disk),
-      level: 'supervised',
-      autoAllow: false,
-      sandbox: 'on',
-      skipped: [],
-    };
-    return (command) => decide({ tool: 'Bash', input: { command } }, context);
-  }
-
-  const subjects = {
-    parse: (command) => visit(parse(command)),
-    bare: parse,
-    disk: deciding(200),
-    memory: deciding(200, witnessedDisk()),
-    many: deciding(2000),
-  };
-  const times = Object.fromEntries(Object.keys(subjects).map((name) => [name, []]));
-  for (let round = 0; round < 400; round++) {
-    for (const [name, subject] of Object.entries(subjects))
-      times[name].push(await timed(() => COMMANDS.map((command) => subject(command))));
-  }
-  fs.rmSync(home, { recursive: true });
-  const each = (name) => (Math.min(...times[name]) * 1000) / COMMANDS.length;
-  console.log(
-    Object.keys(subjects)
-      .map((n) => `${n} ${each(n).toFixed(2)}`)
-      .join('  '),
-  );
-  return [
-    {
-      what: `decide() with 200 rules, over ${COMMANDS.length} commands`,
-      ours: each('disk'),
-      baseline: each('parse'),
-      baselineName: 'parsing them',
-      unit: 'µs a command',
-      target: { atMost: 5 },
-    },
-    {
-      what: 'decide() with 2,000 rules',
-      ours: each('many'),
-      baseline: each('disk'),
-      baselineName: 'with 200',
-      unit: 'µs a command',
-      target: { atMost: 10 },
-    },
-  ];
+  const outDir = path.resolve('test-results/decide');
+  const ssr = path.join(import.meta.dirname, 'decide-timing.ts');
+  await build({ configFile: false, logLevel: 'error', build: { ssr, outDir, target: 'node20' } });
+  const program = `import('${outDir}/decide-timing.js').then(async (it) => console.log(JSON.stringify(await it.default())))`;
+  return JSON.parse(String(execFileSync(process.execPath, ['-e', program])));
 }

@@ -73,7 +73,13 @@ test('on a terminal a wrong token is asked for again, and the public address can
   desk.press(`${newBotToken()}\r`);
   await desk.shows(/does not know that token.*Paste the token/s);
   desk.press(`Use this token to access the HTTP API: ${world.token}\r`);
-  for (const question of ['Open a public address?', 'as a service', 'Send a test request']) {
+  for (const question of [
+    'Open a public address?',
+    'run unasked?',
+    'starter rules in every project?',
+    'as a service',
+    'Send a test request',
+  ]) {
     await desk.shows(question);
     desk.press('n');
   }

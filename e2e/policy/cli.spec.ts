@@ -1,14 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { expect, test } from '../harness/world.ts';
+import { bash, expect, test } from '../harness/world.ts';
 
 test('policy init, check and lint work with no daemon', async ({ world }) => {
   expect(await world.cli('policy', 'check', 'git push')).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(/^ask: No rule/),
   });
-  expect((await world.cli('policy', 'init')).stdout).toMatch(/Added 17 rules.*Read\(!\.env\)/s);
+  expect((await world.cli('policy', 'init')).stdout).toMatch(/Added 17 rules.*readable_files/s);
   expect((await world.cli('policy', 'check', 'git -C . push')).stdout).toMatch(
     /^deny: .*Bash\(git push \*\) in .*\.claude\/settings\.json/s,
   );
@@ -61,4 +61,28 @@ test('policy check --json answers each line as it arrives, against the files of 
     child.stdin.end();
   }
   expect(await once(child, 'exit')).toEqual([0, null]);
+});
+
+test('setup offers auto-allow, the starter rules and the exception for .env, and each takes effect', async ({
+  world,
+}) => {
+  const desk = world.desk('setup', '--no-tunnel');
+  for (const question of ['Keep using', 'run unasked?', 'starter rules in every project?', 'Let programs load .env?']) {
+    await desk.shows(question);
+    desk.press('y');
+  }
+  await desk.shows('as a service');
+  desk.press('n');
+  await desk.shows('Send a test request');
+  desk.press('n');
+  expect(await desk.exited).toBe(0);
+  await world.cli('stop');
+
+  world.write('.env', 'COLOUR=blue\n');
+  world.write('start.sh', '. ./.env; echo "$COLOUR"\n');
+  const session = await world.session();
+  expect(await session.run('Start it', [bash('sh start.sh'), bash('cat .env')])).toMatchObject([
+    { text: 'blue' },
+    { isError: true },
+  ]);
 });

@@ -132,6 +132,9 @@ export const Config = z.strictObject({
       mode: z.enum(['auto', 'required', 'off']).default('auto').describe('`auto` uses it where it works.'),
       allowed_domains: list('Hosts that sandboxed commands may reach.'),
       package_registries: flag(true, 'Also allow the hosts that your package managers use.'),
+      readable_files: list(
+        'Files of a project, such as `.env`, that programs may load although a Read rule denies them.',
+      ),
       allow_escape: flag(true, 'Let Claude ask to run a command outside the sandbox.'),
       escapes: z
         .array(z.strictObject({ project: z.string().min(1), prefix: z.string().min(1) }))

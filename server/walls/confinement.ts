@@ -24,7 +24,7 @@ export const Confinement = z.object({
   denies: texts,
   /** `Read(.env)` matches at any depth, but the sandbox applies it only at the top. These globs are the rest. */
   nested: texts,
-  /** The sandbox ignores `Read(!.env.example)` too. */
+  /** `readable_files`, and exceptions such as `Read(!.env.example)`, which the sandbox would ignore. */
   exceptions: texts,
   hiddenTools: texts,
   /** Closed paths that Claude Code itself is denied: its searches leave them out, and no linked CLAUDE.md loads them. */
@@ -75,9 +75,11 @@ export function confinementOf({ policy, config, files }: Standing, startedAtDesk
       (pattern) => `Read(${/^\/(?!\/)/.test(pattern) ? `/${workspace}` : ''}${pattern})`,
     ),
     nested: patterns.filter((pattern) => pattern[0] !== '!').flatMap(anyDepth),
-    exceptions: patterns
-      .filter((pattern) => pattern[0] === '!')
-      .flatMap((pattern) => [path.join(workspace, pattern.slice(1)), ...anyDepth(pattern.slice(1))])
+    exceptions: [
+      ...sandbox.readable_files,
+      ...patterns.filter((pattern) => pattern[0] === '!').map((pattern) => pattern.slice(1)),
+    ]
+      .flatMap((pattern) => [path.join(workspace, pattern), ...anyDepth(pattern)])
       .filter(
         (file) =>
           within(file, workspace) && !closed.some((folder) => within(folder, workspace) && within(file, folder)),
@@ -102,6 +104,7 @@ export function compare(then: Confinement, now: Confinement, running: boolean): 
       gained(b.domains, a.domains) ||
       gained(b.writable, a.writable) ||
       gained(b.reopened, a.reopened) ||
+      gained(b.exceptions, a.exceptions) ||
       gained(a.closed, b.closed) ||
       gained(a.denies, b.denies));
   if (running ? tighter(then, now) : now.required || (now.sandboxed && !then.sandboxed)) return 'tightened';
