@@ -111,6 +111,7 @@ test('a developer gains nothing through the choice of folder, and has no shell w
   expect((await api.call('POST', `/api/approvals/${trust.id}`, { decision: 'allow' })).status).toBe(403);
 
   const atHome = await world.session({ cwd: world.home, ready: false });
+  await atHome.request(({ subject }) => subject.kind === 'trust');
   for (const person of [DEVELOPER, ADMIN]) {
     const { body } = await world.api(person).call('POST', `/api/sessions/${atHome.id}/messages`, { text: 'Hello' });
     expect(body.error.message).toContain('may not work in the home folder');
