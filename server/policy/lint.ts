@@ -76,6 +76,17 @@ const CHECKS: [Finding['kind'], (entry: Entry, content: string) => string | fals
       'With a scheme, port or path it matches nothing. Give the host alone.',
   ],
   [
+    'ignored',
+    (_, content) => {
+      const code = /(?![ \n\t])[\p{Z}\p{Cf}\p{Cc}]/u.exec(content)?.[0].codePointAt(0);
+      const name = `U+${code?.toString(16).toUpperCase().padStart(4, '0')}`;
+      return (
+        code !== undefined &&
+        `It holds the invisible character ${name}, so it misses what it seems to name. Type it again.`
+      );
+    },
+  ],
+  [
     'leading_slash',
     ({ rule: { tool }, root, fs }, content) => {
       const [, first] = /^\/([^/*?[]+)/.exec(content) ?? [];

@@ -114,6 +114,7 @@ test.for([
   ['ignored', { deny: ['Glob(secrets/**)'] }],
   ['ignored', { deny: ['Read($HOME/x)'] }],
   ['ignored', { deny: ['WebFetch(domain:https://example.com)'] }],
+  ['ignored', { deny: ['Bash(make\u00a0*)'] }],
   ['leading_slash', { deny: ['Read(/etc/shadow)'] }],
   ['word_boundary', { allow: ['Bash(ls*)'] }],
   ['runner', { allow: ['Bash(npx *)'] }],

@@ -76,13 +76,15 @@ export function matchScript(index: CommandIndex, script: Script): Hit | null {
 }
 
 /** Tries each way to spell a command: unquoted, without its folder or git's own options, and as it was typed. */
-export function matchCommand(index: CommandIndex, { name, words, assignments }: Command): Rule | null {
+function matchCommand(index: CommandIndex, { name, words, line, assignments }: Command): Rule | null {
   const program = words[0]?.value ?? '';
   const known = index.anyProgram.length > 0 || index.byProgram.has(name);
   if (!known && program === name && assignments.length === 0) return null;
+  const quoted = assignments.length > 0 || words.some(({ value, text }) => value !== text);
+  if (!quoted && program === name && !line.includes(' -') && index.anyProgram.length === 0)
+    return matchText(index, line.trimEnd());
   const values = words.map(({ value }) => value);
   const subcommand = name === 'git' && values[1]?.[0] === '-' && parseGit(words).operands.map(({ value }) => value);
-  const quoted = assignments.length > 0 || words.some(({ value, text }) => value !== text);
   const typed = quoted ? words.map(({ text }) => text).join(' ') : '';
   return (
     matchWords(index, values) ??
@@ -93,15 +95,14 @@ export function matchCommand(index: CommandIndex, { name, words, assignments }: 
   );
 }
 
-const spell = ({ words }: Command): string => words.map(({ value }) => value).join(' ');
-
 const concerns = (index: CommandIndex, first: Command | undefined): boolean =>
   first !== undefined && (index.anyProgram.length > 0 || index.byProgram.has(first.name));
 
 /** An exact rule also sees the whole line, and a wildcard rule sees it when it has a pipe. */
 function matchLine(index: CommandIndex, { source, commands, pipelines }: Script): Hit | null {
+  if (commands.length === 1 && commands[0]?.line === source) return null;
   for (const pipeline of pipelines) {
-    const rule = concerns(index, pipeline[0]) && matchText(index, pipeline.map(spell).join(' | '));
+    const rule = concerns(index, pipeline[0]) && matchText(index, pipeline.map(({ line }) => line).join(' | '));
     if (rule) return { rule, span: { start: pipeline[0]?.span.start ?? 0, end: pipeline.at(-1)?.span.end ?? 0 } };
   }
   const kinds = pipelines.length > 0 ? 'both' : 'exact';
@@ -117,7 +118,7 @@ function tidyLine(source: string, commands: Command[]): string {
   let end: number | null = null;
   for (const command of commands) {
     if (!command.direct) continue;
-    line += end === null ? spell(command) : ` ${source.slice(end, command.span.start).trim()} ${spell(command)}`;
+    line += end === null ? command.line : ` ${source.slice(end, command.span.start).trim()} ${command.line}`;
     end = command.span.end;
   }
   return line;

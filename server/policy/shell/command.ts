@@ -76,6 +76,12 @@ function start(words: Arg[], assignments: Arg[], scope: Scope): Command {
   return readCommand(words, assignments, span, { ...scope, depth: scope.depth + 1 });
 }
 
+function lineOf(words: Arg[]): string {
+  let line = words[0]?.value ?? '';
+  for (let at = 1; at < words.length; at++) line += ` ${words[at]?.value}`;
+  return line;
+}
+
 /** Adds a simple command to the script, with the commands it starts, the paths it uses and its risk. */
 export function readCommand(words: Arg[], assignments: Arg[], span: Span, scope: Scope): Command {
   const [program] = words;
@@ -84,6 +90,7 @@ export function readCommand(words: Arg[], assignments: Arg[], span: Span, scope:
   const command: Command = {
     name,
     words,
+    line: lineOf(words),
     assignments: assignments.map(({ text }) => text),
     span,
     direct: scope.direct,
@@ -110,8 +117,7 @@ export function readCommand(words: Arg[], assignments: Arg[], span: Span, scope:
     assignments.every(({ value }) => HARMLESS_VARIABLE.test(value)) &&
     isSettled(command, scope);
   command.risk = hazard?.risk ?? (harmless ? 'low' : 'medium');
-  if (!harmless && scope.script.hazard.risk === 'low')
-    raise(scope, 'medium', `${name} may do more than read`, span);
+  if (!harmless && scope.script.hazard.risk === 'low') raise(scope, 'medium', `${name} may do more than read`, span);
   return command;
 }
 
