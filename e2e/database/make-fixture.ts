@@ -1,0 +1,64 @@
+/**
+ * Writes `fixtures/version-N.db` from a day in the life of the built daemon. Run it once when a release has added
+ * migrations: `npx tsx e2e/database/make-fixture.ts`. Earlier fixtures are never made again.
+ */
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
+import * as z from 'zod';
+import { openDatabase } from '../../server/store/database.ts';
+import { MIGRATIONS } from '../../server/store/migrations/index.ts';
+import { OWNER, startWorld, type World } from '../harness/start-world.ts';
+import { until } from '../harness/until.ts';
+import { bash } from '../stand-ins/model.ts';
+
+const Column = z.object({ owner: z.string(), name: z.string() });
+const TEXT_COLUMNS = `SELECT t.name AS owner, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE c.type = 'TEXT'`;
+
+async function live(world: World): Promise<void> {
+  const api = world.api();
+  const phone = world.telegram.user(OWNER);
+  await world.configure({ security: { audit: { enabled: true }, sandbox: { package_registries: false } } });
+  const session = await world.session({ name: 'shop' });
+  const write = { tool: 'Write', input: { file_path: path.join(world.project, 'menu.txt'), content: 'Café ☕\n' } };
+  world.model.script('Add the menu', [write, bash('touch unwanted.txt'), 'The menu is **added**.']);
+  phone.send('Add the menu');
+  await session.allow(await session.request(({ tool }) => tool === 'Write'));
+  await session.deny(await session.request(({ tool }) => tool === 'Bash'), { message: 'Not that.' });
+  await phone.waitFor('The menu is added.');
+  await api.post(`/api/sessions/${session.id}/reverts`, {});
+
+  await api.post('/api/invitations', { role: 'developer' });
+  await api.post('/api/devices', { key: randomUUID(), name: 'Phone' });
+  world.telegram.user({ id: 2002 }).send('/start wrong');
+  await until('the reply to a wrong code', () => world.telegram.messages(2002).length > 0);
+
+  // The day ends with a request open and a message queued.
+  world.model.script('Tidy up', [bash('touch tidy.txt')]);
+  await session.send('Tidy up');
+  await phone.waitFor('tidy.txt');
+  await session.send('And then commit');
+  await world.stop();
+}
+
+/** Gives the scratch home a plain name, and replaces the hashes of keys and codes. */
+function keep(world: World, file: string): void {
+  const db = openDatabase(world.paths.databaseFile);
+  const names = { [world.home]: '/home/dev', [world.home.replace(/\W/g, '-')]: '-home-dev', [world.root]: '/home' };
+  for (const { owner, name } of db.all(Column, TEXT_COLUMNS))
+    for (const [from, to] of Object.entries(names))
+      db.run(`UPDATE ${owner} SET ${name} = replace(${name}, ?, ?)`, from, to);
+  db.run("UPDATE invitations SET code_hash = 'hash ' || rowid");
+  db.run("UPDATE devices SET key_hash = 'hash ' || rowid");
+  db.run("UPDATE audit_head SET mac = 'mac', stamp = 'stamp'");
+  // A fresh copy has no freed pages with the old text in them.
+  db.run('VACUUM INTO ?', file);
+  db.close();
+}
+
+const world = await startWorld();
+try {
+  await live(world);
+  keep(world, path.join(import.meta.dirname, `fixtures/version-${MIGRATIONS.length}.db`));
+} finally {
+  await world.close();
+}
