@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findPaths, makeFolders, PACKAGE_DIR } from '../server/config/paths.ts';
+import { detachedEnv, findPaths, makeFolders, PACKAGE_DIR } from '../server/config/paths.ts';
 import type { Status } from '../server/contract/control.ts';
 import { Refusal } from '../server/contract/errors.ts';
 import { callDaemon, ifRunning } from './daemon.ts';
@@ -17,7 +17,7 @@ export async function startInBackground(): Promise<Status> {
   const stderr = fs.openSync(complaints, 'w', 0o600);
   const child = spawn(process.execPath, [path.join(PACKAGE_DIR, 'dist/cli/main.js'), 'start'], {
     cwd: '/',
-    env: { ...process.env, ...(process.env.AIPAGER_HOME && { AIPAGER_HOME: paths.stateDir }) },
+    env: detachedEnv(paths),
     detached: true,
     stdio: ['ignore', 'ignore', stderr],
   });

@@ -139,3 +139,11 @@ test('a socket that comes back is given the events that it missed', async ({ wor
   expect(missed).toEqual(expect.arrayContaining(await session.events()));
   expect(missed).toHaveLength(3);
 });
+
+test('a daemon that was started from inside a session does not end with it', async ({ world }) => {
+  const session = await world.session({ name: 'shop' });
+  await world.stop();
+  await world.cli('start', '--background', { env: { AIPAGER_SESSION: session.id } });
+  expect(await world.cli('session', 'kill', 'shop')).toMatchObject({ code: 0 });
+  expect(await session.get()).toMatchObject({ status: 'ended' });
+});

@@ -40,12 +40,15 @@ test('trap 13: a shell line, a command, a mention and escape sequences arrive as
     { length: 200 },
     (_, line) => `Line ${line} with é, 日本語 and 👩‍💻 in it, and some more.`,
   ).join('\n');
+  const unescaped = [...'!"#$%&\'()*+,-./:;<=>?[]^_`{|}~é日'].map((before) => `x${before}@${secret}`).join(' ');
   const sent = {
     '!touch ran': 'Message: !touch ran',
     ' /clear': 'Message: /clear',
     '\u200b!touch ran': 'Message: !touch ran',
     exit: 'Message: exit',
     [`See @${secret}`]: `See \\@${secret}`,
+    [unescaped]: unescaped,
+    [`見て。@${secret}`]: `見て。\\@${secret}`,
     'a\x1b[201~\r!touch ran\r': 'a[201~\n!touch ran',
     'One\r\nTwo ends in \\': 'One\nTwo ends in \\',
     [long]: long,
@@ -103,10 +106,42 @@ test('stop ends a running command, and a message that interrupts goes first', as
   expect(await session.turnOf(long)).toMatchObject({ outcome: 'interrupted' });
   expect(await session.events('tool')).toMatchObject([{ state: 'interrupted' }]);
 
-  await session.send('Think for long');
+  const early = await session.send('Think for long');
   await session.wait('the model', () => world.model.prompts().some((prompt) => prompt.includes('Think for long')));
   const later = await session.send('Later');
   await session.send('At once', { interrupt: true });
   await session.turnOf(later);
   expect(world.model.prompts().slice(-2)).toEqual(['At once', 'Later']);
+  // Claude Code drops a prompt that is stopped before the model's first words.
+  expect(await session.event(({ messageId }) => messageId === early.id)).toMatchObject({ state: 'failed' });
+});
+
+test('a draft that the desk has stashed comes back, and the next message waits for it', async ({ world }) => {
+  const session = await world.session({ name: 'shop' });
+  const desk = world.desk('session', 'shop');
+  await desk.shows('❯');
+  desk.press('a precious draft');
+  await desk.shows('a precious draft');
+  desk.press('\x13');
+  await session.run('First');
+  await desk.shows(/❯\sa precious draft/);
+  await session.send('Second');
+  await expect.poll(session.get).toMatchObject({ queued: 1, hold: expect.stringContaining('draft') });
+  expect(world.model.prompts()).toEqual(['First']);
+});
+
+test("stop works in vim's insert mode, and a message of thousands of lines arrives once", async ({ world }) => {
+  world.write(`${world.home}/.claude/settings.json`, JSON.stringify({ editorMode: 'vim' }));
+  world.model.script('Talk on', [{ text: ['Talking.\n', new Promise(() => {})] }]);
+  const session = await world.session();
+  const talk = await session.send('Talk on');
+  await session.event(({ type }) => type === 'reply');
+  await world.api().post(`/api/sessions/${session.id}/stop`);
+  expect(await session.turnOf(talk)).toMatchObject({ outcome: 'interrupted' });
+  expect(await session.screen()).toContain('Interrupted');
+
+  const rows = Array.from({ length: 3000 }, (_, row) => `row ${row},a,b,c`).join('\n');
+  await session.turnOf(await session.send(rows));
+  expect(world.model.prompts().at(-1)).toBe(rows);
+  expect(await session.events('message')).toMatchObject([{ state: 'delivered' }, { state: 'delivered' }]);
 });

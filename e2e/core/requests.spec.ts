@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { bash, expect, test } from '../harness/world.ts';
 
 test('trap 1: a second tap cannot answer the next request, and racing answers count once', async ({ world }) => {
@@ -160,4 +161,31 @@ test("a command that the user's own hook rewrites is judged as it would run", as
   expect(card.subject.command).toBe('touch rewritten');
   await session.allow(card);
   expect(await session.event(({ level }) => level === 'warning')).toMatchObject({ detail: 'touch rewritten' });
+});
+
+test('trap 5: a Yes at the desk to one of two parallel calls closes that card alone', async ({ world }) => {
+  await world.configure({ permissions: { ask: ['Bash(cat *)'] } });
+  // Reading an empty pipe never ends, so no later event can correct the record.
+  execFileSync('mkfifo', ['left', 'right'], { cwd: world.project });
+  world.model.script('Read both', [{ tools: [bash('cat left'), bash('cat right')] }]);
+  const session = await world.session({ name: 'shop', prompt: 'Read both' });
+  const desk = world.desk('session', 'shop');
+  await desk.shows(/1 of 2[\s\S]*Do you want/);
+  const cards = await session.wait(
+    'both cards',
+    async () => (await session.requests()).length === 2 && session.requests(),
+  );
+  const [, shown] = /^ (cat \w+)/m.exec(desk.text());
+  await expect(async () => {
+    if (desk.text().includes('1 of 2')) desk.press('1');
+    await expect.poll(desk.text, { timeout: 5000 }).toContain('2 of 2');
+  }).toPass();
+
+  const answered = cards.find(({ input }) => input.command === shown);
+  const late = await world.api().call('POST', `/api/approvals/${answered.id}`, { decision: 'deny' });
+  expect(late).toMatchObject({
+    status: 409,
+    body: { error: { message: expect.stringContaining('allowed in the terminal') } },
+  });
+  expect(await session.requests()).toMatchObject([{ id: cards.find((card) => card !== answered).id }]);
 });

@@ -4,8 +4,10 @@ export type Row = { text: string; typed: string };
 export type Screen = {
   /** What is in the input box, with `!` in front in shell mode; null while the box is not on screen. */
   box: string | null;
-  /** The line that moves above the box during a turn. */
+  /** A turn shows: by the line that moves above the box, or while text streams, by the hint below it. */
   spinner: boolean;
+  /** The box is in vim's insert mode, where Esc only leaves that mode. */
+  inserting: boolean;
   /** In the folder-trust dialog: the choice that is selected. */
   trust: 'yes' | 'no' | null;
   /** The last thing above the box is the notice that a hook refused a prompt. */
@@ -35,9 +37,11 @@ export function readScreen(rows: Row[]): Screen {
   const bottom = lines.findIndex((line, at) => at > top && RULE.test(line));
   const hasBox = top >= 0 && bottom > top && !OTHER_RECIPIENT.test(lines[top + 1] ?? '');
   const asksTrust = !hasBox && lines.some((line) => /^[\s❯]*(\d\. )?Yes, I trust/.test(line));
+  const footer = hasBox ? lines.slice(bottom + 1).join('\n') : '';
   return {
     box: hasBox ? boxText(rows.slice(top + 1, bottom)) : null,
-    spinner: lines.some((line) => SPINNER.test(line)),
+    spinner: lines.some((line) => SPINNER.test(line)) || footer.includes('esc to interrupt'),
+    inserting: footer.includes('-- INSERT --'),
     trust: asksTrust ? (lines.some((line) => /❯\s+(\d\. )?Yes, I trust/.test(line)) ? 'yes' : 'no') : null,
     refused: hasBox && REFUSAL.test(lines.slice(0, top).findLast((line) => /^\S/.test(line)) ?? ''),
     blank: lines.every((line) => line.trim() === ''),
@@ -61,4 +65,13 @@ export function answerOf(screen: string, keys: string): 'yes' | 'no' | null {
 /** Claude Code's window title starts with a spinner while it, or one of its background agents, works. */
 export function titleSpins(title: string): boolean {
   return /^[◐◑◒◓\u2800-\u28ff]/.test(title);
+}
+
+/** How much of a call's command, file name or address the dialog on this screen shows. It tells waiting calls apart. */
+export function shownInDialog(screen: string, input: Record<string, unknown>): number {
+  const squeezed = (text: string): string => text.replace(/[\s│]/g, '');
+  const { command, file_path: file, url } = input;
+  const subject = command ?? (typeof file === 'string' ? file.split('/').at(-1) : url);
+  const wanted = typeof subject === 'string' ? squeezed(subject).slice(0, 200) : '';
+  return squeezed(screen.split(/^─{3}/m).at(-1) ?? '').includes(wanted) ? wanted.length : 0;
 }

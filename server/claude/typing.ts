@@ -3,6 +3,8 @@ const INVISIBLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu;
 const MEANINGFUL = /\n|\u200c|\u200d|\ufe0e|\ufe0f/;
 /** Input that the box acts on itself: a shell line, a slash command, a hand-off, a word that quits. */
 const ACTS = /^[!/&]|^(exit|quit|:w?q!?)$/i;
+/** Claude Code reads a mention after a space or CJK punctuation. After ASCII or a letter it is text: `'@scope/pkg'`, `pw!@host`. */
+const MENTION = /(?<![!-~\p{L}\p{N}])@/gu;
 /** A pasted path to an image is attached with no hook, unless the paste is cut inside its extension. */
 const IMAGE_EXTENSION = /(?<=\.)(?=(?:png|jpe?g|gif|webp|bmp)\b)/i;
 /** Longer pastes reach the model wrapped as text that may not be the user's own. */
@@ -15,7 +17,7 @@ export function plain(text: string): string {
     .replaceAll('\t', '    ')
     .replace(INVISIBLE, (char) => (MEANINGFUL.test(char) ? char : ''))
     .normalize('NFC')
-    .replace(/(?<![\w\\])@/g, '\\@')
+    .replace(MENTION, '\\@')
     .trim();
 }
 
@@ -31,9 +33,16 @@ export function pastes(text: string): string {
   return pieces.map((piece) => `\x1b[200~${piece}\x1b[201~`).join('');
 }
 
+const essence = (text: string): string => text.replace(INVISIBLE, '').replace(/\s/g, '').normalize('NFC');
+
+/** Whether the box holds this prompt again, as it does when Esc comes before the model's first words. */
+export function isPutBack(prompt: string, box: string): boolean {
+  const end = essence(box).slice(-40);
+  return end !== '' && essence(prompt).endsWith(end);
+}
+
 /** Whether a submitted prompt is the text that was typed. Claude Code trims and tidies it on the way. */
 export function isSamePrompt(typed: string, prompt: string): boolean {
-  const essence = (text: string): string => text.replace(INVISIBLE, '').replace(/\s/g, '').normalize('NFC');
   return essence(typed) === essence(prompt.replace(/<\/?pasted_content id="\w+">/g, ''));
 }
 

@@ -53,6 +53,11 @@ export function findPaths(env: NodeJS.ProcessEnv = process.env): Paths {
   };
 }
 
+/** For a process of ours that runs on in another folder. Started from inside a session, it must not be ended with it. */
+export function detachedEnv({ stateDir }: Paths, env: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {
+  return { ...env, AIPAGER_HOME: env.AIPAGER_HOME && stateDir, AIPAGER_SESSION: undefined };
+}
+
 /** `/tmp` and not `$TMPDIR`, because a shell and a service must agree on the place. */
 function runDirFor(stateDir: string): string {
   const inside = path.join(stateDir, 'run');

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Keyboard } from './keyboard.ts';
 import type { View } from './protocol.ts';
 import type { Terminal } from './terminal.ts';
@@ -28,6 +29,7 @@ export function createActivity({ terminal, keyboard, onInterrupted, lookAgain }:
   let turnAt: number | null = null;
   let background = 0;
   let escapeAt = 0;
+  let dueEscape: NodeJS.Timeout | undefined;
   let phase: View['phase'] = 'starting';
   const since = { quiet: 0, boxless: 0 };
 
@@ -37,6 +39,21 @@ export function createActivity({ terminal, keyboard, onInterrupted, lookAgain }:
     const left = since[name] + ms - Date.now();
     if (holds && left > 0) lookAgain(left);
     return holds && left <= 0;
+  }
+
+  function interrupt(): void {
+    clearTimeout(dueEscape);
+    if (!started || (turnAt === null && phase !== 'busy' && phase !== 'dialog')) return;
+    const tooSoon = escapeAt + ESCAPE_GAP_MS - Date.now();
+    if (tooSoon <= 0) {
+      escapeAt = Date.now();
+      void pressEscape(terminal);
+    } else if (turnAt !== null && turnAt > escapeAt) dueEscape = setTimeout(interrupt, tooSoon);
+  }
+
+  function endTurn(): void {
+    turnAt = null;
+    clearTimeout(dueEscape);
   }
 
   return {
@@ -49,15 +66,10 @@ export function createActivity({ terminal, keyboard, onInterrupted, lookAgain }:
       since.quiet = 0;
     },
     turnStopped(backgroundTasks) {
-      turnAt = null;
+      endTurn();
       background = backgroundTasks;
     },
-    interrupt() {
-      const running = turnAt !== null || phase === 'busy' || phase === 'dialog';
-      if (!started || !running || Date.now() - escapeAt < ESCAPE_GAP_MS) return;
-      escapeAt = Date.now();
-      terminal.process.write('\x1b');
-    },
+    interrupt,
     look(waiting) {
       const { box, spinner, blank } = terminal.screen();
       // The title also spins for background agents, so after an Esc only the spinner line tells.
@@ -65,7 +77,7 @@ export function createActivity({ terminal, keyboard, onInterrupted, lookAgain }:
       const titleTells = turnAt === null ? background === 0 : !escaped;
       const works = terminal.spinning() && (spinner || titleTells);
       if (lasted('quiet', turnAt !== null && box !== null && !works && !spinner && !waiting, QUIET_MS)) {
-        turnAt = null;
+        endTurn();
         if (terminal.spinning()) background = Math.max(background, 1);
         onInterrupted();
       }
@@ -75,4 +87,13 @@ export function createActivity({ terminal, keyboard, onInterrupted, lookAgain }:
       return { phase, draft: Boolean(box) && keyboard.touched() };
     },
   };
+}
+
+/** In vim's insert mode it takes two. */
+async function pressEscape({ process, screen }: Terminal): Promise<void> {
+  const { inserting } = screen();
+  process.write('\x1b');
+  if (!inserting) return;
+  for (let waited = 0; waited < 5000 && screen().inserting; waited += 10) await sleep(10);
+  process.write('\x1b');
 }

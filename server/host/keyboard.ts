@@ -14,6 +14,8 @@ export type Keyboard = {
   touched(): boolean;
   /** Notes that a prompt was submitted, and says whether it was by Enter at the desk. */
   submitted(prompt: string): boolean;
+  /** Notes any prompt that left the box. */
+  emptied(): void;
   /** Notes that the box is empty, or holds only what we typed. */
   untouch(): void;
 };
@@ -22,6 +24,9 @@ export type Keyboard = {
 const REPORTS =
   // biome-ignore lint/suspicious/noControlCharactersInRegex: these are escape sequences
   /\x1b\[[IO]|\x1b\[<(?:3[2-5]|6[4-7]);\d+;\d+[Mm]|\x1b\[[?>][\d;]*\$?[a-zA-Z]|\x1b[P\]].*?(?:\x1b\\|\x07)/g;
+
+/** Ctrl+S, in each keyboard protocol. It puts a draft aside, and the next prompt brings it back with no key pressed. */
+const STASH = ['\x13', '\x1b[115;5u', '\x1b[27;5;115~'];
 
 /** A prompt that comes this long after an Enter was not submitted by it. */
 const SUBMIT_MS = 3000;
@@ -33,6 +38,7 @@ export function createKeyboard(terminal: Terminal, onAnswer: (answer: 'yes' | 'n
   let escapeAt = 0;
   let deskAt = 0;
   let touched = false;
+  let stash: 'aside' | 'back' | null = null;
   let unseen = '';
   let enter: { at: number; text: string } | null = null;
   terminal.onDrawn(() => {
@@ -46,6 +52,7 @@ export function createKeyboard(terminal: Terminal, onAnswer: (answer: 'yes' | 'n
       pressedAt = Date.now();
       touched = true;
     }
+    if (STASH.some((key) => keys.includes(key))) stash = 'aside';
     if (INTERRUPTS.includes(keys)) escapeAt = pressedAt;
     if (keys && from === 'desk') {
       deskAt = pressedAt;
@@ -75,7 +82,10 @@ export function createKeyboard(terminal: Terminal, onAnswer: (answer: 'yes' | 'n
     pressedAt: () => pressedAt,
     escapeAt: () => escapeAt,
     deskAt: () => deskAt,
-    touched: () => touched,
+    touched: () => touched || stash !== null,
+    emptied() {
+      stash = stash === 'aside' ? 'back' : null;
+    },
     submitted(prompt) {
       const last = enter;
       enter = null;

@@ -34,8 +34,8 @@ export const HostEvent = z.discriminatedUnion('type', [
   kind('settled', { wait: z.string(), how: Settlement }),
   /** `later`: nothing was typed, because the session was not ready after all. */
   kind('typed', { message: z.string(), result: z.enum(['delivered', 'later', 'failed']) }),
-  /** The turn ended with no Stop event. `refused`: another hook kept this message from the model, after ours had heard it. */
-  kind('interrupted', { refused: z.optional(z.string()) }),
+  /** The turn ended with no Stop event. `unread`: its message never reached the model, for another hook refused it or Esc put it back. */
+  kind('interrupted', { unread: z.optional(z.object({ message: z.string(), why: z.enum(['refused', 'put_back']) })) }),
   kind('exit', { code: z.number(), signal: z.number(), asked: z.boolean(), screen: z.string() }),
 ]);
 export type HostEvent = z.infer<typeof HostEvent>;

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type { HookCall } from '../../hook/endpoint.ts';
 import { NO_OPINION } from '../../hook/replies.ts';
-import { isNotification } from '../claude/typing.ts';
+import { isNotification, isPutBack } from '../claude/typing.ts';
 import { type Activity, createActivity } from './activity.ts';
 import { createDesks, type Desks } from './desks.ts';
 import type { Journal } from './journal.ts';
@@ -42,7 +42,7 @@ export function hostSession(terminal: Terminal, journal: Journal, onView: (view:
   let next: { at: number; timer: NodeJS.Timeout } | null = null;
   let told = '';
   /** The message that began the running turn, while nothing else has been heard of that turn. */
-  let opener: string | undefined;
+  let opener: { message: string; prompt: string } | undefined;
 
   function lookAgain(ms: number): void {
     const at = Date.now() + ms;
@@ -52,14 +52,19 @@ export function hostSession(terminal: Terminal, journal: Journal, onView: (view:
   }
 
   const keyboard = createKeyboard(terminal, (answer) => waits.keyed(`desk_${answer}`));
-  const onInterrupted = (): void =>
-    void journal.add({ type: 'interrupted', refused: terminal.screen().refused ? opener : undefined });
   const activity = createActivity({ terminal, keyboard, lookAgain, onInterrupted });
   const typist = createTypist({ terminal, keyboard, isReady });
-  const waits = createWaits({ journal, keyboard, lookAgain, isTyping: () => typist.current() !== null });
+  const waits = createWaits({ journal, terminal, keyboard, lookAgain, isTyping: () => typist.current() !== null });
   const trust = createTrust(terminal, journal);
   const desks = createDesks(terminal, () => lookAgain(0));
   terminal.onDrawn(() => lookAgain(FRAME_MS));
+
+  function onInterrupted(): void {
+    const { refused, box } = terminal.screen();
+    const why = refused ? 'refused' : opener && box && isPutBack(opener.prompt, box) ? 'put_back' : null;
+    journal.add({ type: 'interrupted', unread: opener && why ? { message: opener.message, why } : undefined });
+    opener = undefined;
+  }
 
   function view(): View {
     const waiting = waits.open().some(({ inSubagent, kind }) => !inSubagent && kind === 'gate');
@@ -108,7 +113,8 @@ export function hostSession(terminal: Terminal, journal: Journal, onView: (view:
       const kind = WAITS[name];
       if (kind) return waits.add(kind, call, inSubagent);
       const origin = name === 'UserPromptSubmit' ? originOf(prompt) : undefined;
-      if (typeof origin === 'object') opener = origin.message;
+      if (typeof origin === 'object') opener = { message: origin.message, prompt };
+      if (origin && !isNotification(prompt)) keyboard.emptied();
       // The daemon must know that the session is busy before it hears that the message arrived.
       if (origin) look();
       journal.add({ type: 'hook', payload: call.payload, origin });

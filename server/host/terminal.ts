@@ -9,6 +9,8 @@ import type { HostSpec } from './protocol.ts';
 export type Terminal = {
   process: pty.IPty;
   screen(): Screen;
+  /** Whether the box has been seen in vim's insert mode, in which it starts. Normal mode has no sign of its own. */
+  usesVim(): boolean;
   spinning(): boolean;
   text(): string;
   /** What draws the present screen, with its modes, on a terminal that has just attached. */
@@ -29,6 +31,7 @@ export function openTerminal({ id, program, args, cwd, env, cols, rows }: HostSp
   const serializer = new SerializeAddon();
   copy.loadAddon(serializer);
   let title = '';
+  let vim = false;
   copy.onTitleChange((text) => {
     title = text;
   });
@@ -71,7 +74,12 @@ export function openTerminal({ id, program, args, cwd, env, cols, rows }: HostSp
 
   return {
     process: child,
-    screen: () => readScreen(visibleRows()),
+    screen() {
+      const screen = readScreen(visibleRows());
+      vim ||= screen.inserting;
+      return screen;
+    },
+    usesVim: () => vim,
     spinning: () => titleSpins(title),
     text: () =>
       visibleRows()

@@ -16,6 +16,7 @@ export type Typist = {
 
 type Parts = { terminal: Terminal; keyboard: Keyboard; isReady(): boolean };
 
+/** And a millisecond for each character: Claude Code takes in many lines slowly. */
 const PATIENCE_MS = 10_000;
 /** Claude Code wants a second Enter for a prompt from which it has stripped invisible characters. */
 const SECOND_ENTER_MS = 2000;
@@ -28,6 +29,8 @@ const DELETE_LINE = '\x15\x7f';
 
 export function createTypist({ terminal, keyboard, isReady }: Parts): Typist {
   let job: (Typing & { entered: boolean; heard: 'same' | 'altered' | null }) | null = null;
+  /** The last one that was entered and given up on. Claude Code may yet submit it. */
+  let overdue: Typing | null = null;
   const box = (): string | null => terminal.screen().box;
 
   async function until(holds: () => boolean, ms: number): Promise<boolean> {
@@ -44,17 +47,29 @@ export function createTypist({ terminal, keyboard, isReady }: Parts): Typist {
     return box() === '';
   }
 
+  /** In vim's normal mode each paste lands before the last character of the one before. */
+  async function leaveNormalMode(): Promise<void> {
+    if (!terminal.usesVim() || terminal.screen().inserting) return;
+    const before = box();
+    terminal.process.write('A');
+    // If vim mode has been switched off since, the key is a letter, and is cleared next.
+    await until(() => terminal.screen().inserting || box() !== before, PATIENCE_MS);
+  }
+
   async function deliver(typing: NonNullable<typeof job>): Promise<Result> {
+    await leaveNormalMode();
     // Text that no person typed is a prompt which Esc, or a hook that refused it, has put back.
     if (!(await clear())) return 'failed';
     if (!isReady()) return 'later';
     keyboard.untouch();
     terminal.process.write(pastes(typing.text));
     const heard = (): boolean => typing.heard === 'same';
-    const gone = (): boolean => heard() || (typing.command && !box());
+    // After a command the box may not be empty: a draft that the desk had stashed comes back.
+    const gone = (): boolean => heard() || (typing.command && !box()?.startsWith('/'));
+    const inAll = PATIENCE_MS + typing.text.length;
     // Enter is pressed only with text in the box: in a dialog it would pick an option.
-    await until(() => Boolean(box()), PATIENCE_MS);
-    for (const patience of [SECOND_ENTER_MS, PATIENCE_MS]) {
+    await until(() => Boolean(box()), inAll);
+    for (const patience of [SECOND_ENTER_MS, inAll]) {
       if (box() && !box()?.startsWith('!')) {
         typing.entered = true;
         terminal.process.write('\r');
@@ -63,13 +78,15 @@ export function createTypist({ terminal, keyboard, isReady }: Parts): Typist {
     }
     if (typing.entered && typing.command && gone()) await until(heard, COMMAND_MS);
     if (typing.entered && (gone() || (typing.heard !== null && box() === ''))) return 'delivered';
+    if (typing.entered) overdue = typing;
     await clear();
-    return 'failed';
+    return heard() ? 'delivered' : 'failed';
   }
 
   return {
     async type(typing) {
       if (job || !isReady() || box() === null || Date.now() - keyboard.pressedAt() < DESK_GAP_MS) return 'later';
+      overdue = null;
       job = { ...typing, entered: false, heard: null };
       const release = keyboard.hold();
       try {
@@ -81,6 +98,9 @@ export function createTypist({ terminal, keyboard, isReady }: Parts): Typist {
     },
     current: () => job?.message ?? null,
     submitted(prompt) {
+      const late = !job && overdue && isSamePrompt(overdue.text, prompt) ? overdue.message : null;
+      overdue = null;
+      if (late) return late;
       if (!job?.entered || job.heard === 'same') return null;
       if (isSamePrompt(job.text, prompt)) job.heard = 'same';
       else if (!isNotification(prompt)) job.heard = 'altered';

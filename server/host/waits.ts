@@ -1,9 +1,12 @@
 import { randomBytes } from 'node:crypto';
+import * as z from 'zod/mini';
 import type { HookCall } from '../../hook/endpoint.ts';
 import { gateReply, NO_OPINION } from '../../hook/replies.ts';
+import { shownInDialog } from '../claude/screen.ts';
 import type { Journal } from './journal.ts';
 import type { Keyboard } from './keyboard.ts';
 import type { Numbered, Settlement } from './protocol.ts';
+import type { Terminal } from './terminal.ts';
 
 export type WaitKind = 'gate' | 'request' | 'result';
 type DeskAnswer = Extract<Settlement, 'desk_yes' | 'desk_no'>;
@@ -39,7 +42,13 @@ export type Wait = {
   reply?: object;
 };
 
-type Parts = { journal: Journal; keyboard: Keyboard; isTyping(): boolean; lookAgain(ms: number): void };
+type Parts = {
+  journal: Journal;
+  terminal: Terminal;
+  keyboard: Keyboard;
+  isTyping(): boolean;
+  lookAgain(ms: number): void;
+};
 
 const GATE_MS = 30_000;
 /** A result waits only for its receipt. */
@@ -47,12 +56,17 @@ const RESULT_MS = 2000;
 /** Time for a key to take effect: on the screen, or as the end of the hook's command. */
 const KEY_MS = 400;
 
+/** How long a reply waits for the screen to show whether a Yes or a No was taken. */
+const ANSWER_MS = 2000;
+
+const WithInput = z.object({ tool_input: z.record(z.string(), z.unknown()) });
+
 const NO_DAEMON =
   'aipager is not running, so this call could not be checked and was denied. Tell the user to run `aipager start`.';
 
 export const newWaitId = (): string => randomBytes(12).toString('hex');
 
-export function createWaits({ journal, keyboard, isTyping, lookAgain }: Parts): Waits {
+export function createWaits({ journal, terminal, keyboard, isTyping, lookAgain }: Parts): Waits {
   const waits = new Map<string, Wait>();
   let boxSince = 0;
   /** When a key last answered one of the main turn's requests, and when a No had none of them to answer. */
@@ -71,10 +85,26 @@ export function createWaits({ journal, keyboard, isTyping, lookAgain }: Parts): 
       // A reply to the gate can raise a dialog, which the typist's Enter would answer.
       if (!wait.reply || (wait.kind === 'gate' && isTyping())) continue;
       // A key pressed just now may have answered the dialog first, and then this reply would be ignored.
-      const unsettled = wait.kind === 'request' && wait.shown ? keyboard.pressedAt() + KEY_MS - Date.now() : 0;
+      const doubt = wait.keyed ? ANSWER_MS : KEY_MS;
+      const unsettled = wait.kind === 'request' && wait.shown ? keyboard.pressedAt() + doubt - Date.now() : 0;
       if (unsettled > 0) lookAgain(unsettled);
       else if (boxSince === 0 || !answeredOnScreen(wait)) end(wait, 'replied', wait.reply);
     }
+  }
+
+  /** A background subagent's dialog stays hidden while its hook waits, so only the main turn's are on the screen. */
+  const inDialogs = (): Wait[] =>
+    [...waits.values()].filter(({ kind, inSubagent }) => kind === 'request' && !inSubagent);
+
+  /** The one whose dialog is on screen, where the screen tells. Parallel calls are not shown in the order of their hooks. */
+  function onScreen(): Wait | undefined {
+    const screen = terminal.text();
+    const fits = inDialogs().map((wait) => ({
+      wait,
+      fit: shownInDialog(screen, WithInput.safeParse(wait.call.payload).data?.tool_input ?? {}),
+    }));
+    const [best, next] = fits.sort((a, b) => b.fit - a.fit);
+    return best && best.fit > (next?.fit ?? 0) ? best.wait : undefined;
   }
 
   const answeredOnScreen = (wait: Wait): boolean => wait.shown && keyboard.pressedAt() > wait.at;
@@ -119,9 +149,7 @@ export function createWaits({ journal, keyboard, isTyping, lookAgain }: Parts): 
       wait.asked = true;
     },
     keyed(how) {
-      const asking = [...waits.values()].filter(({ kind, inSubagent }) => kind === 'request' && !inSubagent);
-      // Dialogs come in the order of their hooks.
-      const wait = asking.find(({ keyed, reply }) => !keyed && !reply) ?? asking.at(-1);
+      const wait = onScreen() ?? inDialogs().find(({ keyed, reply }) => !keyed && !reply) ?? inDialogs().at(-1);
       if (!wait && how === 'desk_no') strayNoAt = keyboard.pressedAt();
       if (!wait) return;
       claimedAt = keyboard.pressedAt();
@@ -131,14 +159,15 @@ export function createWaits({ journal, keyboard, isTyping, lookAgain }: Parts): 
     },
     look(hasBox) {
       boxSince = hasBox ? boxSince || Date.now() : 0;
-      const requests = [...waits.values()].filter(({ kind }) => kind === 'request');
-      // A background subagent's dialog stays hidden while its hook waits, so only the main turn's are judged by the screen.
-      for (const wait of requests.filter(({ inSubagent }) => !inSubagent)) {
+      const showing = !hasBox && inDialogs().some(({ keyed }) => keyed) ? onScreen() : undefined;
+      for (const wait of inDialogs()) {
         wait.shown ||= !hasBox;
+        // Between the dialogs of parallel calls the box does not come back.
+        if (wait.keyed && showing && showing !== wait) end(wait, wait.keyed, NO_OPINION);
         if (!hasBox || !answeredOnScreen(wait)) continue;
         const left = boxSince + KEY_MS - Date.now();
         if (left > 0) lookAgain(left);
-        else end(wait, 'desk_yes', NO_OPINION);
+        else end(wait, wait.keyed ?? 'desk_yes', NO_OPINION);
       }
       release();
     },

@@ -1,4 +1,5 @@
 import type { Session } from '../contract/sessions.ts';
+import { PROTOCOL } from '../host/protocol.ts';
 import { CountRow } from '../store/json.ts';
 import type { Launcher } from './launcher.ts';
 import type { Messages } from './messages.ts';
@@ -23,6 +24,7 @@ export function createBoard(parts: Parts & { messages: Messages; queue: Queue; l
   const closing = new Map<string, NodeJS.Timeout>();
   /** Kept until the settings or the session's launch change, since working it out reads files. */
   const staleness = new Map<string, { launch: SessionRecord['launch']; why: string | null }>();
+  const mismatched = new Set<string>();
   let ordered: Session[] | null = null;
   let scheduled = false;
 
@@ -38,6 +40,7 @@ export function createBoard(parts: Parts & { messages: Messages; queue: Queue; l
   }
 
   function staleOf(record: SessionRecord): string | null {
+    if (mismatched.has(record.id)) return 'This session was started by another version of aipager.';
     const known = staleness.get(record.id);
     if (known?.launch === record.launch) return known.why;
     const installed = launcher.installedVersion() ?? record.launch.version;
@@ -113,7 +116,10 @@ export function createBoard(parts: Parts & { messages: Messages; queue: Queue; l
   records.onChange(touch);
   settings.onChange(reconsider);
   launcher.onInstalled(reconsider);
-  hosts.listen((id, { type }) => (type === 'view' || type === 'connected') && touch(id));
+  hosts.listen((id, heard) => {
+    if (heard.type === 'connected') mismatched[heard.protocol === PROTOCOL ? 'delete' : 'add'](id);
+    if (heard.type === 'view' || heard.type === 'connected') touch(id);
+  });
   bus.subscribe((event) => {
     if (event.type === 'event' && event.event.type === 'message') touch(event.event.sessionId);
     else if (event.type === 'approval') touch(event.approval.sessionId);

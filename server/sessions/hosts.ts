@@ -16,7 +16,7 @@ export type Heard =
   | Exclude<HostEvent, { type: 'hook' }>
   | { type: 'hook'; payload: Payload; wait?: string; origin?: Origin }
   /** The host's backlog has been taken in. */
-  | { type: 'connected' }
+  | { type: 'connected'; protocol: number }
   | { type: 'view' }
   | { type: 'status'; payload: unknown }
   | { type: 'screen'; text: string; cols: number }
@@ -109,7 +109,7 @@ export function createHosts({ db, log, paths, records }: Base & { records: Recor
       peer.waiting = new Set(message.waiting);
       for (const numbered of message.backlog) take(id, peer, numbered);
       peer.view = message.view;
-      tell(id, { type: 'connected' });
+      tell(id, { type: 'connected', protocol: message.protocol });
       send(id, { type: 'ack', seq: message.backlog.at(-1)?.seq ?? 0 });
     } else if (message.type === 'event') {
       const { event } = message;

@@ -23,9 +23,21 @@ export type Launcher = {
   onInstalled(listener: () => void): void;
 };
 
+const NO_DESK_ENV =
+  "It now has aipager's environment, and not that of the shell it began in. To get that back, end it and run `aipager resume` there.";
 const SIZE = { cols: 100, rows: 40 };
 
-export function createLauncher({ db, bus, paths, settings, walls, records, hosts, snapshots }: Parts): Launcher {
+export function createLauncher({
+  db,
+  bus,
+  paths,
+  settings,
+  walls,
+  records,
+  timeline,
+  hosts,
+  snapshots,
+}: Parts): Launcher {
   /** Kept for a restart, and in memory alone, since it may hold keys. */
   const deskEnvs = new Map<string, Record<string, string>>();
   const listeners: (() => void)[] = [];
@@ -76,6 +88,7 @@ export function createLauncher({ db, bus, paths, settings, walls, records, hosts
           return live;
         });
         if (deskEnv) deskEnvs.set(id, deskEnv);
+        else if (record.startedAtDesk) timeline.notice(id, 'warning', NO_DESK_ENV);
         const args = [
           `--settings=${places.settings}`,
           ...(opening.some((arg) => arg.startsWith('--permission-mode')) ? [] : ['--permission-mode=manual']),

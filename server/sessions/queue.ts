@@ -78,8 +78,11 @@ export function createQueue(parts: Parts & { messages: Messages }): Queue {
       if (heard.result === 'failed') fail(id, heard.message, 'Claude Code did not take it. See the Terminal tab.');
       else messages.set(id, heard.message, heard.result === 'later' ? 'queued' : 'delivered');
       advanceLater(id);
-    } else if (heard.type === 'interrupted' && heard.refused) {
-      fail(id, heard.refused, "A hook in Claude Code's settings refused it. See the Terminal tab.");
+    } else if (heard.type === 'interrupted' && heard.unread) {
+      const { message, why } = heard.unread;
+      // Whoever stopped the turn is there to see it, so the chat is not told.
+      if (why === 'put_back') messages.set(id, message, 'failed', 'It was stopped before Claude began on it.');
+      else fail(id, message, "A hook in Claude Code's settings refused it. See the Terminal tab.");
     } else if (heard.type === 'exit' || heard.type === 'lost') {
       for (const message of typing())
         fail(id, message, 'The session ended while it was being typed, so Claude may have begun on it.');

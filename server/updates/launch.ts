@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import path from 'node:path';
-import { PACKAGE_DIR, type Paths } from '../config/paths.ts';
+import { detachedEnv, PACKAGE_DIR, type Paths } from '../config/paths.ts';
 import { Refusal } from '../contract/errors.ts';
 import { PROGRAM_NAMES, type Program, type UpdateJob } from '../contract/system.ts';
 import { readJob, writeJob } from './job-file.ts';
@@ -13,7 +13,7 @@ export function launchUpdate(paths: Paths, program: Program): UpdateJob {
   }
   const child = spawn(process.execPath, [path.join(PACKAGE_DIR, 'dist/cli/main.js'), 'update', '--job'], {
     cwd: paths.home,
-    env: { ...process.env, AIPAGER_HOME: process.env.AIPAGER_HOME && paths.stateDir },
+    env: detachedEnv(paths),
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
