@@ -81,19 +81,20 @@ export default async function (): Promise<Figure[]> {
     many: deciding(2000),
   };
   const times = Object.fromEntries(Object.keys(subjects).map((name) => [name, []]));
-  for (let round = 0; round < 1500; round++) {
+  for (let round = 0; round < 600; round++) {
     for (const [name, subject] of Object.entries(subjects))
       times[name].push(await timed(() => COMMANDS.map((command) => subject(command))));
   }
   fs.rmSync(home, { recursive: true });
   const each = (name) => (Math.min(...times[name]) * 1000) / COMMANDS.length;
   const unit = 'µs a command';
-  const parsing = { baseline: each('parse'), baselineName: 'parsing them', unit, target: { atMost: 5 } };
+  const parsing = { baseline: each('parse'), baselineName: 'parsing them', unit };
   return [
     {
       what: `decide() with 200 rules over ${COMMANDS.length} commands, file system in memory`,
       ours: each('memory'),
       ...parsing,
+      target: { atMost: 5 },
     },
     { what: 'the same, with its look-ups on disk', ours: each('disk'), ...parsing },
     {

@@ -7,6 +7,7 @@ const round = (value: number) => Number(value.toPrecision(3));
 
 function judge({ ours, baseline, unit, target }: Figure): [string, boolean] {
   const ratio = ours / baseline;
+  if (!target) return [`${round(ratio)}×, no target`, true];
   if ('within' in target)
     return [`${round(ours - baseline)} ${unit} more, target within ${target.within}`, ours - baseline <= target.within];
   if ('atMost' in target) return [`${round(ratio)}×, target at most ${target.atMost}`, ratio <= target.atMost];
@@ -21,7 +22,7 @@ for (const name of names) {
     const [result, met] = judge(figure);
     const { what, ours, baseline, baselineName, unit } = figure;
     console.log(
-      `${met ? 'met   ' : 'MISSED'} ${what}: ${round(ours)} ${unit}; ${baselineName}: ${round(baseline)}; ${result}`,
+      `${met ? (figure.target ? 'met   ' : '      ') : 'MISSED'} ${what}: ${round(ours)} ${unit}; ${baselineName}: ${round(baseline)}; ${result}`,
     );
     missed ||= !met;
   }

@@ -30,7 +30,8 @@ export function isHarmlessDevice(path: string): boolean {
 
 /** Whether `path` is `folder` or lies below it, comparing whole components. */
 export function within(path: string, folder: string): boolean {
-  return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder === '/');
+  if (path.length <= folder.length) return path === folder;
+  return (path[folder.length] === '/' || folder === '/') && path.slice(0, folder.length) === folder;
 }
 
 export function absolute(name: string, cwd: string): string {

@@ -1,3 +1,4 @@
+import type { Command } from '../shell/script.ts';
 import { matchesPieces, type Rule } from './syntax.ts';
 
 /** The content of a Bash rule, ready to match. */
@@ -71,10 +72,11 @@ function matchesFlags({ flagged }: CommandRule, { flags, rest }: { flags: string
 type Shelf = { bySecond: Map<string, CommandRule[]>; others: CommandRule[]; flagged: CommandRule[] };
 
 /** Rules by the words they start with, so that a command meets only those that could match it. */
-export type CommandIndex = { byProgram: Map<string, Shelf>; anyProgram: CommandRule[] };
+export type CommandIndex = { byProgram: Map<string, Shelf>; anyProgram: CommandRule[]; hasExact: boolean };
 
 export function indexCommands(rules: CommandRule[]): CommandIndex {
-  const index: CommandIndex = { byProgram: new Map(), anyProgram: [] };
+  const hasExact = rules.some(({ pieces }) => pieces.length === 1);
+  const index: CommandIndex = { byProgram: new Map(), anyProgram: [], hasExact };
   for (const rule of rules) {
     const words = (rule.pieces[0] ?? '').split(' ');
     // The word that runs into a wildcard is not fixed.
@@ -103,7 +105,21 @@ function firstMatch(rules: CommandRule[] | undefined, text: string, kinds: Kinds
   return null;
 }
 
-export function matchText({ byProgram, anyProgram }: CommandIndex, text: string, kinds: Kinds = 'both'): Rule | null {
+/** True when a command's first two words show that no rule can match it, however the rest is spelt. */
+export function ruledOut({ byProgram, anyProgram }: CommandIndex, { name, words, assignments }: Command): boolean {
+  if (anyProgram.length > 0 || assignments.length > 0 || words[0]?.text !== name) return false;
+  const shelf = byProgram.get(name);
+  if (!shelf) return true;
+  if (shelf.others.length > 0 || shelf.flagged.length > 0) return false;
+  const second = words[1];
+  if (!second) return true;
+  const { value, text } = second;
+  return value === text && value[0] !== '-' && !value.includes(' ') && !shelf.bySecond.has(value);
+}
+
+export function matchText(index: CommandIndex, text: string, kinds: Kinds = 'both'): Rule | null {
+  const { byProgram, anyProgram, hasExact } = index;
+  if (kinds === 'exact' && !hasExact) return null;
   const space = text.indexOf(' ');
   const shelf = byProgram.get(space < 0 ? text : text.slice(0, space));
   if (!shelf) return firstMatch(anyProgram, text, kinds);

@@ -2,7 +2,7 @@ import { isSteering } from '../bounds.ts';
 import type { Facts } from '../facts.ts';
 import { isHarmlessDevice, type Touch, within } from '../paths.ts';
 import type { Command, Script } from '../shell/script.ts';
-import { matchText } from './command-pattern.ts';
+import { matchText, ruledOut } from './command-pattern.ts';
 import type { RuleList } from './compile.ts';
 import { matchPath, type PathIndex } from './path-pattern.ts';
 import { isOutOfReach, isSensitive, needsNoRule, removesWorkspace, takesWildcards, unwrapped } from './reach.ts';
@@ -38,12 +38,13 @@ function permitScript(rules: RuleList, { action, touches, cwd }: Facts, script: 
   const any = rules.tools.get('Bash');
   if (any) return any;
   const rule = permitLine(rules, script) ?? permitParts(rules, script);
+  if (!rule) return null;
   const inBounds = (touch: Touch): boolean => {
     if (touch.access === 'mention' || isHarmlessDevice(touch.real)) return true;
     const free = !(touch.redirect && touch.access === 'write') && roots.some((root) => within(touch.real, root));
     return free || permitPath(rules, touch) !== null;
   };
-  return rule && touches.every(inBounds) && !isOutOfReach(script, cwd) ? rule : null;
+  return touches.every(inBounds) && !isOutOfReach(script, cwd) ? rule : null;
 }
 
 /** A link needs both of its ends allowed. Who may edit a file may read it. */
@@ -98,6 +99,7 @@ function permitText({ commands }: RuleList, text: string, command: Command, sour
 /** Without `source`, as behind xargs, no exact rule counts. */
 function permitCommand(rules: RuleList, command: Command, source: string | null): Rule | null {
   const { words, assignments, inner } = command;
+  if (!inner && ruledOut(rules.commands, command)) return null;
   const text = spelling(command);
   const typed = assignments.length > 0 && permitText(rules, `${assignments.join(' ')} ${text}`, command, source);
   if (typed || !hasSafeAssignments(command)) return typed || null;

@@ -2,7 +2,7 @@ import type { Facts } from '../facts.ts';
 import type { Span, Touch } from '../paths.ts';
 import { parseGit } from '../shell/git.ts';
 import type { Command, Script } from '../shell/script.ts';
-import { type CommandIndex, matchText, matchWords } from './command-pattern.ts';
+import { type CommandIndex, matchText, matchWords, ruledOut } from './command-pattern.ts';
 import type { RuleList } from './compile.ts';
 import { matchPath, type PathIndex } from './path-pattern.ts';
 import { canonicalTool, matchesPieces, type Rule } from './syntax.ts';
@@ -31,11 +31,13 @@ export function findRestriction(rules: RuleList, list: 'deny' | 'ask', facts: Fa
 }
 
 export function matchTool({ tools, toolPatterns }: RuleList, tool: string): Rule | null {
+  if (tools.size === 0 && toolPatterns.length === 0) return null;
   const name = canonicalTool(tool);
   return tools.get(name) ?? toolPatterns.find(({ pieces }) => matchesPieces(pieces, name))?.rule ?? null;
 }
 
 function matchParameter({ parameters }: RuleList, { call }: Facts): Rule | null {
+  if (parameters.size === 0) return null;
   const found = parameters.get(canonicalTool(call.tool))?.find(({ name, pieces }) => {
     const value = Object.hasOwn(call.input, name) ? call.input[name] : null;
     return typeof value !== 'object' && value !== undefined && matchesPieces(pieces, String(value));
@@ -69,7 +71,7 @@ export function matchTouch(
 export function matchScript(index: CommandIndex, script: Script): Hit | null {
   if (index.byProgram.size === 0 && index.anyProgram.length === 0) return null;
   for (const command of script.commands) {
-    const rule = matchCommand(index, command);
+    const rule = !ruledOut(index, command) && matchCommand(index, command);
     if (rule) return { rule, span: command.span };
   }
   return matchLine(index, script);
@@ -78,8 +80,6 @@ export function matchScript(index: CommandIndex, script: Script): Hit | null {
 /** Tries each way to spell a command: unquoted, without its folder or git's own options, and as it was typed. */
 function matchCommand(index: CommandIndex, { name, words, line, assignments }: Command): Rule | null {
   const program = words[0]?.value ?? '';
-  const known = index.anyProgram.length > 0 || index.byProgram.has(name);
-  if (!known && program === name && assignments.length === 0) return null;
   const quoted = assignments.length > 0 || words.some(({ value, text }) => value !== text);
   if (!quoted && program === name && !line.includes(' -') && index.anyProgram.length === 0)
     return matchText(index, line.trimEnd());
@@ -100,7 +100,7 @@ const concerns = (index: CommandIndex, first: Command | undefined): boolean =>
 
 /** An exact rule also sees the whole line, and a wildcard rule sees it when it has a pipe. */
 function matchLine(index: CommandIndex, { source, commands, pipelines }: Script): Hit | null {
-  if (commands.length === 1 && commands[0]?.line === source) return null;
+  if (pipelines.length === 0 && !index.hasExact) return null;
   for (const pipeline of pipelines) {
     const rule = concerns(index, pipeline[0]) && matchText(index, pipeline.map(({ line }) => line).join(' | '));
     if (rule) return { rule, span: { start: pipeline[0]?.span.start ?? 0, end: pipeline.at(-1)?.span.end ?? 0 } };

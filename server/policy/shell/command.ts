@@ -1,5 +1,4 @@
-import { LIMITS } from '../../contract/limits.ts';
-import { spend, TooLarge } from '../limits.ts';
+import { spend } from '../limits.ts';
 import type { Span } from '../paths.ts';
 import { FILE_TOOLS } from './file-tools.ts';
 import { git } from './git.ts';
@@ -8,7 +7,7 @@ import { readFind, readInterpreter, readShell, readWrapper, runCode, runFile } f
 import { type Reader, readProgram } from './operands.ts';
 import { list } from './options.ts';
 import { PROGRAMS } from './programs.ts';
-import { type Arg, type Command, markUnresolved, partOf, raise, type Scope } from './script.ts';
+import { type Arg, type Command, markUnresolved, nested, partOf, raise, type Scope } from './script.ts';
 import { TEXT_TOOLS } from './text-tools.ts';
 import { mention, touch } from './touch.ts';
 import { isInterpreter, SHELLS, WRAPPERS } from './wrappers.ts';
@@ -71,9 +70,8 @@ export function isSystemProgram({ name, words }: Command): boolean {
 }
 
 function start(words: Arg[], assignments: Arg[], scope: Scope): Command {
-  if (scope.depth >= LIMITS.commandNesting) throw new TooLarge('commandNesting');
   const span = { start: words[0]?.start ?? 0, end: Math.max(words[0]?.end ?? 0, words.at(-1)?.end ?? 0) };
-  return readCommand(words, assignments, span, { ...scope, depth: scope.depth + 1 });
+  return readCommand(words, assignments, span, nested(scope));
 }
 
 function lineOf(words: Arg[]): string {
@@ -86,7 +84,7 @@ function lineOf(words: Arg[]): string {
 export function readCommand(words: Arg[], assignments: Arg[], span: Span, scope: Scope): Command {
   const [program] = words;
   const path = program?.value ?? '';
-  const name = path.slice(path.lastIndexOf('/') + 1);
+  const name = path.includes('/') ? path.slice(path.lastIndexOf('/') + 1) : path;
   const command: Command = {
     name,
     words,
@@ -146,8 +144,8 @@ function readArguments(command: Command, scope: Scope): boolean {
   if (words.length === 2 && words[1]?.value === '--version' && TOOLCHAINS.has(name)) return true;
   if (isInterpreter(name)) readInterpreter(command, scope);
   const skipped = TASK_RUNNERS.has(name) ? (words[1]?.value === 'run' ? 3 : 2) : 1;
-  for (const [at, word] of words.entries()) {
+  words.forEach((word, at) => {
     if (at >= skipped || (at > 0 && !/^[\w:-]+$/.test(word.value))) mention(scope, word);
-  }
+  });
   return false;
 }

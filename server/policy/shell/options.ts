@@ -68,5 +68,5 @@ export function has({ options }: Parsed, ...flags: string[]): boolean {
 }
 
 export function valuesOf({ options }: Parsed, ...flags: string[]): Arg[] {
-  return options.flatMap(({ flag, value }) => (value && flags.includes(flag) ? [value] : []));
+  return options.map(({ flag, value }) => (flags.includes(flag) ? value : null)).filter((value) => value !== null);
 }

@@ -1,5 +1,6 @@
 import type { Risk } from '../../contract/decision.ts';
-import type { Budget } from '../limits.ts';
+import { LIMITS } from '../../contract/limits.ts';
+import { type Budget, TooLarge } from '../limits.ts';
 import type { FileSystem, Located, Span, Touch } from '../paths.ts';
 
 /** One word after expansion. What could not be expanded stays in `value` as it was written. */
@@ -76,6 +77,13 @@ export type Scope = {
   /** Walks a command line that another command runs. */
   run(code: string, scope: Scope): Folders;
 };
+
+/** One level further in. Its fields are spelt out, since that is several times faster than a spread. */
+export function nested(scope: Scope): Scope {
+  const { script, place, budget, variables, folders, stdin, pin, depth, direct, certain, run } = scope;
+  if (depth >= LIMITS.commandNesting) throw new TooLarge('commandNesting');
+  return { script, place, budget, variables, folders, stdin, pin, depth: depth + 1, direct, certain, run };
+}
 
 export const RANK: Record<Risk, number> = { low: 0, medium: 1, high: 2, forbidden: 3 };
 

@@ -9,6 +9,7 @@ import {
   type Folders,
   type Input,
   markUnresolved,
+  nested,
   raise,
   type Scope,
   type Script,
@@ -55,16 +56,15 @@ function run(code: string, scope: Scope): Folders {
 }
 
 function deeper(scope: Scope): Scope {
-  if (scope.depth >= LIMITS.commandNesting) throw new TooLarge('commandNesting');
   spend(scope.budget, 1);
-  return { ...scope, depth: scope.depth + 1 };
+  return nested(scope);
 }
 
 /** The scope of a subshell, whose assignments do not reach its parent. */
 function apart(scope: Scope): Scope {
   spend(scope.budget, scope.variables.size / 10);
   const inner = deeper(scope);
-  inner.variables = new Map(scope.variables);
+  inner.variables = scope.variables.size > 0 ? new Map(scope.variables) : new Map();
   return inner;
 }
 

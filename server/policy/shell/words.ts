@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import { parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
-import { LIMITS } from '../../contract/limits.ts';
-import { spend, TooLarge } from '../limits.ts';
+import { spend } from '../limits.ts';
 import { alternativesOf } from './braces.ts';
 import { escapeGlob } from './glob.ts';
-import type { Arg, Scope, Variable } from './script.ts';
+import { type Arg, nested, type Scope, type Variable } from './script.ts';
 
 /** Walks the commands inside an expansion, and tells whether one of them downloads. */
 export type Descend = (node: SyntaxNode, scope: Scope) => boolean;
@@ -27,8 +26,7 @@ export function expandWord(word: Word, scope: Scope, descend: Descend, into: Arg
   const braces = split && parts?.find((part) => part.type === 'BraceExpansion');
   if (braces) {
     scope.script.plain = false;
-    if (scope.depth >= LIMITS.commandNesting) throw new TooLarge('commandNesting');
-    const inner = { ...scope, pin: { start, end }, depth: scope.depth + 1 };
+    const inner = { ...nested(scope), pin: { start, end } };
     for (const choice of alternativesOf(braces.text, scope.budget)) {
       spend(scope.budget, text.length / 50);
       const respelled = wordOf(text.slice(0, braces.pos - word.pos) + choice + text.slice(braces.end - word.pos));
