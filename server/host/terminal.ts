@@ -32,6 +32,13 @@ export function openTerminal({ id, program, args, cwd, env, cols, rows }: HostSp
   copy.loadAddon(serializer);
   let title = '';
   let vim = false;
+  /** Kept until something is drawn. */
+  let read: Screen | null = null;
+  const forget = (): void => {
+    read = null;
+  };
+  copy.onWriteParsed(forget);
+  copy.onResize(forget);
   copy.onTitleChange((text) => {
     title = text;
   });
@@ -75,9 +82,9 @@ export function openTerminal({ id, program, args, cwd, env, cols, rows }: HostSp
   return {
     process: child,
     screen() {
-      const screen = readScreen(visibleRows());
-      vim ||= screen.inserting;
-      return screen;
+      read ??= readScreen(visibleRows());
+      vim ||= read.inserting;
+      return read;
     },
     usesVim: () => vim,
     spinning: () => titleSpins(title),

@@ -42,11 +42,19 @@ export type Hosts = {
   close(): void;
 };
 
-type Peer = { link: Link | null; view: View | null; waiting: Set<string>; gone: Promise<void> };
+type Peer = {
+  link: Link | null;
+  view: View | null;
+  waiting: Set<string>;
+  gone: Promise<void>;
+  /** The last event that is stored and not yet acknowledged. */
+  owed: number | null;
+};
 
 /** How long a host may take to start listening. */
 const START_MS = 30_000;
 const RETRY_MS = 500;
+const ACK_MS = 2000;
 
 export function createHosts({ db, log, paths, records }: Base & { records: Records }): Hosts {
   const peers = new Map<string, Peer>();
@@ -104,6 +112,17 @@ export function createHosts({ db, log, paths, records }: Base & { records: Recor
     }
   }
 
+  /** Hooks come in bursts, and each acknowledgement wakes the host, so one covers them all. */
+  function acknowledge(peer: Peer, { seq, event }: Numbered): void {
+    const ack = (): void => {
+      if (peer.owed !== null) peer.link?.send({ type: 'ack', seq: peer.owed });
+      peer.owed = null;
+    };
+    if (peer.owed === null && event.type === 'hook') setTimeout(ack, ACK_MS).unref();
+    peer.owed = seq;
+    if (event.type !== 'hook') ack();
+  }
+
   function receive(id: string, peer: Peer, message: FromHost): void {
     if (message.type === 'hello') {
       peer.waiting = new Set(message.waiting);
@@ -115,7 +134,7 @@ export function createHosts({ db, log, paths, records }: Base & { records: Recor
       const { event } = message;
       if ((event.type === 'hook' || event.type === 'trust') && event.wait) peer.waiting.add(event.wait);
       take(id, peer, message);
-      send(id, { type: 'ack', seq: message.seq });
+      acknowledge(peer, message);
     } else if (message.type === 'view') {
       peer.view = message.view;
       tell(id, { type: 'view' });
@@ -170,7 +189,7 @@ export function createHosts({ db, log, paths, records }: Base & { records: Recor
 
   return {
     follow(id, exited) {
-      const peer: Peer = { link: null, view: null, waiting: new Set(), gone: Promise.resolve() };
+      const peer: Peer = { link: null, view: null, waiting: new Set(), gone: Promise.resolve(), owed: null };
       peers.set(id, peer);
       peer.gone = run(id, peer, exited);
     },
