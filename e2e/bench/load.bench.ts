@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { chanceOf } from '../faults/chance.ts';
 import { startWorld, type World } from '../harness/start-world.ts';
 import { until } from '../harness/until.ts';
 import { type Figure, median, quantile } from './figure.ts';
@@ -63,13 +64,14 @@ async function listFigure(world: World): Promise<Figure> {
   };
 }
 
-/** The gate's times while these sessions each make so many calls, at moments that are spread evenly but never in step. */
+/** The gate's times while these sessions each make so many calls, with seeded random pauses between them. */
 async function replay(sessions: Replayed[], calls: number): Promise<number[]> {
   const times: number[] = [];
   await Promise.all(
     sessions.map(async (session, at) => {
+      const chance = chanceOf(calls, `session ${at}`);
       for (let call = 0; call < calls; call++) {
-        await sleep((((at * calls + call) * 0.618) % 1) * 2 * PACE_MS);
+        await sleep(chance.between(0, 2 * PACE_MS));
         times.push(await session.step());
       }
     }),

@@ -33,23 +33,28 @@ export default async function (): Promise<Figure[]> {
 
     await useQuietClaude(world);
     const session = await replayedSession(world);
-    async function after(events: number) {
+    const host = newestHost(pid);
+    /** Garbage collection makes memory rise and fall, so stretches are compared by their peaks. */
+    async function peakDuring(events: number) {
+      const peak = { daemon: 0, host: 0 };
       for (let step = 0; step < events / HOOKS_PER_STEP; step++) {
         if (step % 500 === 0) await session.beginTurn();
         await session.step();
+        if (step % 50 > 0) continue;
+        peak.daemon = Math.max(peak.daemon, residentMb(pid));
+        peak.host = Math.max(peak.host, residentMb(host));
       }
-      await sleep(SETTLE_MS);
-      return { daemon: residentMb(pid), host: residentMb(newestHost(pid)) };
+      return peak;
     }
-    const [warm, late] = [await after(20_000), await after(100_000)];
+    const [warm, late] = [await peakDuring(20_000), await peakDuring(100_000)];
 
     const node = { baseline: residentMb(bare.pid), baselineName: 'idle Node', unit: 'MB' };
-    const flat = { baselineName: 'before them', unit: 'MB', target: { atMost: 1.1 } };
+    const flat = { baselineName: 'over the first 20,000', unit: 'MB', target: { atMost: 1.1 } };
     return [
       { what: 'Idle daemon, with a bot and a session', ours: idle.daemon, ...node, target: { atMost: 2.5 } },
       { what: 'Idle host', ours: idle.host, ...node, target: { atMost: 1.6 } },
-      { what: 'Daemon after 100,000 more events', ours: late.daemon, baseline: warm.daemon, ...flat },
-      { what: 'Host after 100,000 more events', ours: late.host, baseline: warm.host, ...flat },
+      { what: 'Daemon, peak over 100,000 more events', ours: late.daemon, baseline: warm.daemon, ...flat },
+      { what: 'Host, peak over 100,000 more events', ours: late.host, baseline: warm.host, ...flat },
     ];
   } finally {
     bare.stop();
