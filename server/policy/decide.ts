@@ -3,12 +3,16 @@ import { messageOf } from '../contract/errors.ts';
 import type { Level } from '../contract/rights.ts';
 import type { Context } from './context.ts';
 import { gatherFacts } from './facts.ts';
-import { byDefault, type Case, LAYERS, type Ruling } from './layers.ts';
+import { byDefault, CONSENT } from './layers/consent.ts';
+import { DENIALS } from './layers/denials.ts';
+import type { Case, Ruling } from './layers/ruling.ts';
 import { TooLarge } from './limits.ts';
 import { findPermission } from './rules/permit.ts';
 import { findRestriction } from './rules/restrict.ts';
 import { findTrespasses } from './trespass.ts';
 
+/** The first that rules wins. */
+const LAYERS = [...DENIALS, ...CONSENT];
 const RANK: Record<Level, number> = { read_only: 0, supervised: 1, full: 2 };
 
 /** The verdict on one tool call. It never throws: what cannot be judged is denied. */
