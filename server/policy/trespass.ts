@@ -25,6 +25,7 @@ export function findTrespasses({ touches, script, escapes }: Facts, context: Con
   const found: Trespasses = {};
   for (const touch of touches) {
     const writes = touch.access === 'write';
+    if (!touch.sure && /\$\{?AIPAGER_HOME\b/.test(touch.path)) found.own ??= { touch, area: null };
     const area = areaOf(touch, writes, bounds);
     if (isClosed(area)) {
       found[area?.zone === 'own' ? 'own' : 'forbidden'] ??= { touch, area };

@@ -62,7 +62,9 @@ export function indexPaths(entries: { rule: Rule; root: string }[], list: ListNa
     const content = rule.content ?? '';
     const { root, pattern } = anchor(content, own, anchors);
     const relative = !/^~?\//.test(content);
-    add(rule, root, pattern, relative);
+    // An accent is one character or two, depending on the program that saved the rule or the file.
+    const spellings = list === 'allow' ? [pattern] : [pattern, pattern.normalize('NFC'), pattern.normalize('NFD')];
+    for (const spelling of new Set(spellings)) add(rule, root, spelling, relative);
     if (relative || list === 'allow') continue;
     // An anchored rule that names a link also covers where it leads.
     const steps = pattern.split('/');

@@ -1,5 +1,6 @@
+import { isInterpreter } from '../shell/interpreters.ts';
 import { list } from '../shell/options.ts';
-import { isInterpreter, SHELLS, WRAPPERS } from '../shell/wrappers.ts';
+import { SHELLS, WRAPPERS } from '../shell/wrappers.ts';
 
 /** Prefixes that run whatever follows them, with the number of operands of their own that come first. */
 const RUNNERS = new Map<string, number>([

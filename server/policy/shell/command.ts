@@ -1,16 +1,18 @@
 import { spend } from '../limits.ts';
 import type { Span } from '../paths.ts';
-import { FILE_TOOLS } from './file-tools.ts';
+import { localWords } from './elsewhere.ts';
+import { FILE_TOOLS, readAsListed } from './file-tools.ts';
 import { git } from './git.ts';
 import { hazardOf } from './hazards.ts';
-import { readFind, readInterpreter, readShell, readWrapper, runCode, runFile } from './launchers.ts';
+import { isInterpreter, readInterpreter } from './interpreters.ts';
+import { readFind, readShell, readWrapper, runCode, runFile } from './launchers.ts';
 import { type Reader, readProgram } from './operands.ts';
 import { list } from './options.ts';
 import { PROGRAMS } from './programs.ts';
 import { type Arg, type Command, markUnresolved, nested, partOf, raise, type Scope } from './script.ts';
 import { TEXT_TOOLS } from './text-tools.ts';
 import { mention, touch } from './touch.ts';
-import { isInterpreter, SHELLS, WRAPPERS } from './wrappers.ts';
+import { SHELLS, WRAPPERS } from './wrappers.ts';
 
 const SYSTEM_PROGRAM = /^\/(?:usr\/(?:local\/)?|opt\/homebrew\/)?s?bin\/[^/]+$/;
 /** They change how output looks, never what runs. */
@@ -43,6 +45,8 @@ const READERS = new Map<string, Reader>(
     find: (command, scope) => readFind(command, scope, start),
     set: ({ words }) =>
       words.length > 1 && words.slice(1).every(({ value }) => /^(?:[-+][euxo]+|pipefail)$/.test(value)),
+    date: (command, scope) =>
+      readAsListed(command, scope) && !command.words.some(({ value }) => /^\d{8,12}(?:\.\d\d)?$/.test(value)),
     hostname: ({ words }) => words.slice(1).every(({ value }) => /^-[fsiI]$/.test(value)),
     eval(command, scope) {
       scope.script.plain = false;
@@ -121,7 +125,8 @@ export function readCommand(words: Arg[], assignments: Arg[], span: Span, scope:
 
 /** An argument that is not known could be any flag or file, which matters unless the program only prints it. */
 function isSettled({ name, words }: Command, { script }: Scope): boolean {
-  if (words.some(({ state, glob }) => state === 'unknown' || glob?.[0] === '-')) return false;
+  if (words.some(({ state, glob }) => state === 'unknown' || (glob?.[0] === '-' && !/^--[a-z-]+=/.test(glob))))
+    return false;
   const program = PROGRAMS.get(name);
   if (program?.operands === 'text' && program.flags.size === 0) return true;
   // A file named `--pre=x` becomes a flag when `*` expands to it.
@@ -144,7 +149,7 @@ function readArguments(command: Command, scope: Scope): boolean {
   if (words.length === 2 && words[1]?.value === '--version' && TOOLCHAINS.has(name)) return true;
   if (isInterpreter(name)) readInterpreter(command, scope);
   const skipped = TASK_RUNNERS.has(name) ? (words[1]?.value === 'run' ? 3 : 2) : 1;
-  words.forEach((word, at) => {
+  localWords(command).forEach((word, at) => {
     if (at >= skipped || (at > 0 && !/^[\w:-]+$/.test(word.value))) mention(scope, word);
   });
   return false;

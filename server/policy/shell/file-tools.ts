@@ -6,7 +6,7 @@ import { PROGRAMS } from './programs.ts';
 import { type Arg, type Command, partOf, raise, type Scope } from './script.ts';
 import { foldersAfter, touch } from './touch.ts';
 
-function readAsListed(command: Command, scope: Scope): boolean {
+export function readAsListed(command: Command, scope: Scope): boolean {
   const program = PROGRAMS.get(command.name);
   return program !== undefined && readProgram(program, command, scope);
 }

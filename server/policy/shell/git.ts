@@ -1,6 +1,6 @@
-import { currentFolder, type Reader, readFlags } from './operands.ts';
-import { type Flags, flagsOf, has, list, type Parsed, parseOptions } from './options.ts';
-import { type Arg, partOf, raise, type Scope } from './script.ts';
+import { type Reader, readFlags } from './operands.ts';
+import { type Flags, flagsOf, has, list, type Parsed, parseOptions, valuesOf } from './options.ts';
+import { type Arg, type Command, partOf, raise, type Scope } from './script.ts';
 import { foldersAfter, mention, touch } from './touch.ts';
 
 const GLOBAL_FLAGS = flagsOf({
@@ -41,6 +41,16 @@ const MESSAGE_FLAGS = flagsOf({
   write: '--output --output-directory',
 });
 const PUSH_FLAGS = flagsOf({ value: '-o --push-option', switch: '--force --force-with-lease --mirror' });
+const BRANCHING_FLAGS = flagsOf({ value: '-b -B -c -C --orphan', read: '--pathspec-from-file' });
+const OUTPUT_FLAGS = flagsOf({ write: '-o --output --output-directory' });
+const OWN_FLAGS = new Map([
+  ['push', PUSH_FLAGS],
+  ['grep', GREP_FLAGS],
+  ['checkout', BRANCHING_FLAGS],
+  ['switch', BRANCHING_FLAGS],
+  ['archive', OUTPUT_FLAGS],
+  ['format-patch', OUTPUT_FLAGS],
+]);
 const CONFIG_FLAGS = flagsOf({ read: '-f --file', value: '--type --default' });
 const LISTING_FLAGS = flagsOf({
   value: '--contains --no-contains --merged --no-merged --points-at --sort --format',
@@ -57,11 +67,11 @@ const verbIn =
 /** Subcommands that only read when they are called in a certain way. */
 const SOMETIMES_READING = new Map<string, [Flags, (parsed: Parsed) => boolean]>([
   ['branch', [LISTING_FLAGS, listsOnly]],
-  ['tag', [LISTING_FLAGS, listsOnly]],
+  ['tag', [new Map([...LISTING_FLAGS, ...MESSAGE_FLAGS]), listsOnly]],
   ['remote', [LISTING_FLAGS, verbIn(undefined, 'get-url')]],
   ['stash', [new Map([...READING_FLAGS, ...MESSAGE_FLAGS]), verbIn('list', 'show')]],
   ['reflog', [READING_FLAGS, (parsed) => !verbIn('expire', 'delete', 'drop', 'write')(parsed)]],
-  ['worktree', [MESSAGE_FLAGS, verbIn('list')]],
+  ['worktree', [BRANCHING_FLAGS, verbIn('list')]],
   ['submodule', [MESSAGE_FLAGS, verbIn(undefined, 'status')]],
   [
     'config',
@@ -96,24 +106,49 @@ export const git: Reader = (command, outer) => {
   const name = globals.operands[0]?.value ?? 'version';
   const sometimes = SOMETIMES_READING.get(name);
   const reading = READING.has(name);
-  const flags = name === 'push' ? PUSH_FLAGS : name === 'grep' ? GREP_FLAGS : reading ? READING_FLAGS : MESSAGE_FLAGS;
+  const flags = OWN_FLAGS.get(name) ?? (reading ? READING_FLAGS : MESSAGE_FLAGS);
   const parsed = parseOptions(globals.operands, 1, sometimes?.[0] ?? flags);
   const flagsHarmless = readFlags(parsed, scope);
   if (name === 'push' && isForced(parsed)) raise(scope, 'high', 'a forced push rewrites shared history', command.span);
   if (name === 'grep' && !has(parsed, '-e', '-f')) parsed.operands.shift();
-  if (name === 'clone' && parsed.operands.length > 1)
-    touch(scope, parsed.operands.pop() ?? currentFolder(command), 'write');
-  if (name !== 'config') for (const operand of parsed.operands) readOperand(operand, name, scope);
-  return harmless && flagsHarmless && (sometimes ? sometimes[1](parsed) : reading);
+  const onlyReads = sometimes ? sometimes[1](parsed) : reading;
+  if (!onlyReads) for (const file of filesWritten(name, parsed, command)) touch(scope, file, 'write');
+  if (name !== 'config') for (const operand of parsed.operands) readOperand(operand, name, parsed, scope);
+  return harmless && flagsHarmless && onlyReads;
 };
+
+/** Settings whose value git runs. */
+const RUNS_CODE = /^(?:core\.(?:hookspath|fsmonitor|pager|editor|sshcommand)|(?:alias|filter|include|includeif)\..*)$/i;
+
+/** What a subcommand writes although most of its operands are no files. */
+function filesWritten(subcommand: string, parsed: Parsed, { words }: Command): Arg[] {
+  const { operands } = parsed;
+  switch (subcommand) {
+    case 'clone':
+      return operands.slice(1).slice(-1);
+    case 'worktree':
+      return operands.slice(1, operands[0]?.value === 'move' ? 3 : 2);
+    case 'checkout': {
+      const dashes = words.findIndex(({ value }) => value === '--');
+      return dashes < 0 ? [] : words.slice(dashes + 1);
+    }
+    case 'config': {
+      const key = operands.find(({ value }) => RUNS_CODE.test(value));
+      return [...valuesOf(parsed, '-f', '--file'), ...(key ? [partOf(key, '.git/config')] : [])];
+    }
+    default:
+      return [];
+  }
+}
 
 function isForced(parsed: Parsed): boolean {
   const forced = has(parsed, '-f', '--force', '--force-with-lease', '--mirror');
   return forced || parsed.operands.some(({ value }) => value.startsWith('+'));
 }
 
-function readOperand(operand: Arg, subcommand: string, scope: Scope): void {
-  const access = NAMES_ONLY.has(subcommand) ? 'list' : READING.has(subcommand) ? 'read' : OPERANDS.get(subcommand);
+function readOperand(operand: Arg, subcommand: string, parsed: Parsed, scope: Scope): void {
+  const byName = NAMES_ONLY.has(subcommand) || (subcommand === 'rm' && has(parsed, '--cached'));
+  const access = byName ? 'probe' : READING.has(subcommand) ? 'read' : OPERANDS.get(subcommand);
   if (!access) mention(scope, operand);
   // In `HEAD:src/a.ts`, the path follows the revision.
   else if (/^[^/.][^:]*:[^/]|^:[^/(!^]/.test(operand.value))

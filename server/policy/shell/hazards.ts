@@ -41,14 +41,15 @@ export function hazardOf({ name, words }: Command): { risk: Risk; why: string } 
 
 export const DOWNLOADERS = new Set(list('curl wget fetch http https xh aria2c lynx nc ncat netcat socat telnet'));
 
-const PACKAGE_RUNNERS = new Set(list('npx pnpx bunx'));
-const PACKAGE_MANAGERS = new Set(list('npm pnpm yarn bun'));
+const PACKAGE_TOOLS = new Set(list('npx pnpx bunx npm pnpm yarn bun corepack uv'));
+const ONLY_LOOKS = new Set(list('view info show search ls list why outdated'));
 const PROCESS_TOOLS = new Set(list('pkill killall systemctl launchctl'));
 
 /** Whether a command runs aipager, directly or through a package runner, or stops it. */
 export function runsAipager({ name, words }: Command): boolean {
   if (name.length === 7 && name.toLowerCase() === 'aipager') return true;
   if (PROCESS_TOOLS.has(name)) return words.some(({ value }) => value.includes('aipager'));
-  if (!PACKAGE_RUNNERS.has(name) && !PACKAGE_MANAGERS.has(name)) return false;
+  if (name === 'node') return /(?:^|\/)aipager(?:\/dist\/cli\/main\.js)?$/.test(words[1]?.value ?? '');
+  if (!PACKAGE_TOOLS.has(name) || ONLY_LOOKS.has(words[1]?.value ?? '')) return false;
   return words.some(({ value }) => /^aipager(?:$|[@ ])/.test(value));
 }

@@ -8,7 +8,7 @@ import type { Wrapper } from './wrappers.ts';
 /** Reads a command that another one starts. */
 export type Start = (words: Arg[], assignments: Arg[], scope: Scope) => Command;
 
-const FROM_THE_NETWORK = 'it runs code straight from the network';
+export const FROM_THE_NETWORK = 'it runs code straight from the network';
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 
 /** Walks the command line that these arguments spell. */
@@ -26,7 +26,7 @@ function runInput(command: Command, scope: Scope): void {
   else if (stdin) scope.run(stdin.text, { ...scope, pin: command.span, direct: false, stdin: null });
 }
 
-const isStdin = ({ value }: Arg): boolean => /^(?:-|\/dev\/stdin|\/dev\/fd\/0)$/.test(value);
+export const isStdin = ({ value }: Arg): boolean => /^(?:-|\/dev\/stdin|\/dev\/fd\/0)$/.test(value);
 
 /** Reads the file of `source x` or `bash x`. */
 export function runFile(file: Arg | undefined, command: Command, scope: Scope): void {
@@ -52,17 +52,6 @@ export function readShell(command: Command, outer: Scope): void {
     if (first) runCode([first], command, scope);
   } else if (!has(parsed, '--version', '--help')) runFile(has(parsed, '-s') ? undefined : first, command, scope);
   for (const arg of rest) mention(scope, arg);
-}
-
-const INTERPRETER_FLAGS = flagsOf({ value: '-c -e -m -p -r --eval --print' });
-
-/** We cannot read its code, but we can see where the code comes from. */
-export function readInterpreter(command: Command, scope: Scope): void {
-  const parsed = parseOptions(command.words, 1, INTERPRETER_FLAGS, true);
-  const code =
-    parsed.options.find(({ meaning }) => meaning)?.value ?? parsed.operands.find(({ value }) => value !== 'run');
-  const downloaded = !code || isStdin(code) ? scope.stdin?.downloaded : code.downloaded;
-  if (downloaded) raise(scope, 'high', FROM_THE_NETWORK, command.span);
 }
 
 /** Tells whether the wrapper itself is harmless. */
@@ -152,7 +141,7 @@ export function readFind(command: Command, scope: Scope, start: Start): boolean 
     } else if (FIND_WRITES.has(value) && next) touch(scope, next, 'write');
     else if (value === '-delete') deletes = true;
     else if (value !== '-files0-from') {
-      narrowed ||= FIND_TESTS.test(value) && value !== '-type';
+      narrowed ||= FIND_TESTS.test(value) && value !== '-type' && !/^(?:\*+|\.git)$/.test(next?.value ?? '');
       continue;
     }
     harmless = false;
@@ -162,5 +151,7 @@ export function readFind(command: Command, scope: Scope, start: Start): boolean 
   for (const root of given)
     touch(scope, root, deletes ? 'write' : harmless ? 'list' : 'read', deletes ? !narrowed : !harmless);
   if (deletes) rateRemoval(scope, from);
+  // What its tests pick out may lie in a closed folder below.
+  if (deletes && narrowed) for (const root of given) touch(scope, root, 'list', true);
   return harmless;
 }

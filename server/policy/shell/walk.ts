@@ -295,7 +295,8 @@ function descend(node: SyntaxNode, scope: Scope): boolean {
     // The positions in a script with escaped backticks belong to a text of its own.
     if (next.source !== undefined) inner.pin = spanOf(node, scope);
     // In `curl x > >(sh)` the inner command reads whatever the outer one prints.
-    if (node.type === 'ProcessSubstitution' && node.operator === '>') inner.stdin = { text: null, downloaded: false };
+    if (node.type === 'ProcessSubstitution' && node.operator === '>')
+      inner.stdin = { text: null, downloaded: scope.stdin?.downloaded ?? false };
     walk(next, inner);
   }
   return commands.slice(from).some(downloads);

@@ -11,6 +11,9 @@ export type Descend = (node: SyntaxNode, scope: Scope) => boolean;
 /** Their values are not known, but are neither secret nor a way to a file. */
 const HARMLESS_VARIABLES = new Set(['?', '$', '#', '!', 'USER', 'LOGNAME', 'SHELL', 'PATH', 'RANDOM', 'HOSTNAME']);
 
+/** It most likely prints the workspace. */
+const TOP_LEVEL = /^(?:\$\(|`)git rev-parse --show-toplevel[)`]$/;
+
 /** The fields of one word, as they are put together. */
 type Fields = { done: Variable[]; open: Variable | null; split: boolean };
 
@@ -140,7 +143,7 @@ function addPart(fields: Fields, part: WordPart, quoted: boolean, scope: Scope, 
         const downloaded = descend(part, scope);
         const here = part.text === '$(pwd)' || part.text === '`pwd`';
         if (here) addVariable(fields, 'PWD', part.text, quoted, scope);
-        else taint(add(fields, '$(…)'), 'captured', downloaded);
+        else taint(add(fields, TOP_LEVEL.test(part.text) ? scope.place.workspace : '$(…)'), 'captured', downloaded);
       }
       return;
     }

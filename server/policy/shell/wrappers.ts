@@ -66,10 +66,3 @@ export const WRAPPERS = new Map<string, Wrapper>(
 );
 
 export const SHELLS = new Set(list('sh bash zsh dash ksh ash mksh fish csh tcsh'));
-
-const INTERPRETER =
-  /^(?:python|pypy|node|nodejs|deno|bun|ruby|perl|php|lua|luajit|tclsh|pwsh|osascript|Rscript)[\d.]*$/;
-
-export function isInterpreter(name: string): boolean {
-  return INTERPRETER.test(name);
-}
