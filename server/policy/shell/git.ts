@@ -51,7 +51,7 @@ const OWN_FLAGS = new Map([
   ['archive', OUTPUT_FLAGS],
   ['format-patch', OUTPUT_FLAGS],
 ]);
-const CONFIG_FLAGS = flagsOf({ read: '-f --file', value: '--type --default' });
+const CONFIG_FLAGS = flagsOf({ read: '-f --file', value: '--type --default', switch: '--global --local' });
 const LISTING_FLAGS = flagsOf({
   value: '--contains --no-contains --merged --no-merged --points-at --sort --format',
   switch: '-a --all -r --remotes -v --verbose -l --list --show-current --color --no-color --column -n -i',
@@ -80,7 +80,9 @@ const SOMETIMES_READING = new Map<string, [Flags, (parsed: Parsed) => boolean]>(
       (parsed) =>
         has(parsed, '--get', '--get-all', '--get-regexp', '-l', '--list') ||
         verbIn('get', 'list')(parsed) ||
-        (parsed.options.length === 0 && parsed.operands.length === 1 && /\./.test(parsed.operands[0]?.value ?? '')),
+        (parsed.options.every(({ meaning }) => meaning === 'switch') &&
+          parsed.operands.length === 1 &&
+          /\./.test(parsed.operands[0]?.value ?? '')),
     ],
   ],
 ]);

@@ -2,7 +2,7 @@ import { type AndOr, type For, forEachChild, type Pipeline, parse, type Statemen
 import { LIMITS } from '../../contract/limits.ts';
 import { refuseDeepBrackets, spend, TooLarge } from '../limits.ts';
 import type { Located, Span } from '../paths.ts';
-import { DOWNLOADERS } from './hazards.ts';
+import { DOWNLOADERS, isReverseShell } from './hazards.ts';
 import {
   type Arg,
   type Command,
@@ -173,7 +173,9 @@ function walkPipeline({ commands }: Pipeline, scope: Scope): Flow {
     const ran = all.slice(from);
     stdin = { text: outputOf(stage, ran, stdin), downloaded: (stdin?.downloaded ?? false) || ran.some(downloads) };
   }
-  scope.script.pipelines.push(all.slice(first).filter(({ direct }) => direct === scope.direct));
+  const stages = all.slice(first).filter(({ direct }) => direct === scope.direct);
+  scope.script.pipelines.push(stages);
+  if (isReverseShell(stages)) raise(scope, 'high', 'it opens a remote shell', stages[0]?.span);
   return stay(scope.folders);
 }
 
