@@ -163,3 +163,28 @@ test("only an owner's turn gives work to another session, and a subagent's messa
   meanwhile.open();
   expect(await askedFor(owner, 'steered')).toContain(DEVELOPER.id);
 });
+
+test("a developer's words in a group bind the turn, though an owner gives the last answer", async ({ world }) => {
+  const { telegram, model } = world;
+  const chat = -1_001_234_567_890;
+  await world.configure({ telegram: { allowed_chats: [{ id: chat, projects: [world.project] }] } });
+  const { owner, write } = await shared(world);
+  const options = ['Yes', 'No'].map((label) => ({ label, description: label }));
+  const questions = ['First?', 'Second?'].map((question) => ({
+    question,
+    header: 'Plan',
+    multiSelect: false,
+    options,
+  }));
+  model.script('Ask us', [{ tool: 'AskUserQuestion', input: { questions } }, write('steered')]);
+  await owner.send('Ask us');
+  telegram.user(DEVELOPER).send('Write it', { chat, replyTo: await telegram.waitFor(chat, 'First?') });
+  await telegram.waitFor(chat, 'Your answer: Write it');
+  const tapLast = async () => telegram.user(OWNER).tap(await telegram.waitFor(chat, 'Second?'), 'Yes');
+
+  await world.api().patch(`/api/people/${DEVELOPER.id}`, { role: 'viewer' });
+  expect(await tapLast()).toContain('Frontend may not write to this session');
+  await world.api().patch(`/api/people/${DEVELOPER.id}`, { role: 'developer' });
+  expect(await tapLast()).toContain('Answered');
+  expect(await askedFor(owner, 'steered')).toEqual(BOTH);
+});

@@ -1,6 +1,6 @@
 import type { Answer, Approval, Outcome } from '../contract/approvals.ts';
 import { Refusal } from '../contract/errors.ts';
-import type { Actor } from '../contract/rights.ts';
+import type { Actor, Person } from '../contract/rights.ts';
 import { EVERYONE } from '../sessions/authors.ts';
 import { guardedAgain } from './judge.ts';
 import { cannotAllow, cannotDeny } from './may-answer.ts';
@@ -9,12 +9,19 @@ import type { Request } from './store.ts';
 
 const CONFIRM_MS = 20_000;
 
+/** Where an answer that was gathered in a chat came from. */
+export type Source = {
+  /** Those whose own words are in it. */
+  writers?: Person[];
+};
+
 /** Answers a request, once. Resolves when its host has passed the answer on, and refuses if another came first. */
 export async function answerRequest(
   parts: Gatekeeping,
   actor: Actor,
   request: Request,
   answer: Answer,
+  { writers = [] }: Source,
 ): Promise<Approval> {
   const { rights, guards, hosts, requests } = parts;
   const { id, sessionId, tool, outcome: before } = request.approval;
@@ -29,6 +36,9 @@ export async function answerRequest(
   const note = (!allows && answer.message?.trim()) || undefined;
   const hasWords = note || (allows && request.approval.subject.kind === 'question');
   if (hasWords && request.stage !== 'test') parts.authors.requireWriter(sessionId, actor);
+  const barred = writers.find((writer) => !parts.authors.mayWrite(sessionId, writer));
+  if (barred)
+    throw new Refusal('forbidden', `${barred.name} may not write to this session. Answer their question yourself.`);
   const answers = allows ? checkAllow(parts, actor, request, answer) : undefined;
 
   const outcome: Outcome = { result: allows ? 'allowed' : 'denied', by: actor, note };
@@ -39,7 +49,7 @@ export async function answerRequest(
   const confirmed = requests.closed(id, AbortSignal.timeout(CONFIRM_MS)).catch(() => null);
   hosts.atomically(() => {
     if (allows && answer.always) remember(parts, actor, request, answer.always);
-    if (note || (answers && isFreeText(request, answers))) joinTurn(parts, actor, request);
+    if (note || (answers && isFreeText(request, answers))) joinTurn(parts, actor, writers, request);
     release(parts, request, outcome, answers);
   });
   if (allows && answer.always) parts.bus.publish({ type: 'changed', topic: 'policy', sessionId });
@@ -106,12 +116,21 @@ function isFreeText({ approval: { subject } }: Request, answers: Record<string, 
 }
 
 /** Someone whose own words reach the model is an author of the turn from then on. */
-function joinTurn({ authors, requests }: Gatekeeping, actor: Actor, { approval: { id, sessionId } }: Request): void {
+function joinTurn(
+  { authors, requests }: Gatekeeping,
+  actor: Actor,
+  writers: Person[],
+  { approval: { id, sessionId } }: Request,
+): void {
   const by = requests.cases.get(id)?.by;
   if (!by) return;
   const before = authors.of(sessionId, by);
-  authors.join(sessionId, by, { authors: [...before.authors, actor], atDesk: before.atDesk && actor.via === 'cli' });
-  authors.join(sessionId, EVERYONE, { authors: [actor], atDesk: false });
+  const joining = [actor, ...writers];
+  authors.join(sessionId, by, {
+    authors: [...before.authors, ...joining],
+    atDesk: before.atDesk && actor.via === 'cli',
+  });
+  authors.join(sessionId, EVERYONE, { authors: joining, atDesk: false });
 }
 
 function remember(

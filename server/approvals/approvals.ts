@@ -3,7 +3,7 @@ import { Refusal } from '../contract/errors.ts';
 import type { Actor } from '../contract/rights.ts';
 import { newWaitId } from '../host/waits.ts';
 import type { Parts } from '../sessions/parts.ts';
-import { answerRequest } from './answer.ts';
+import { answerRequest, type Source } from './answer.ts';
 import { followDialogs } from './dialogs.ts';
 import { keepGate } from './gate.ts';
 import { cannotAllow, cannotDeny, cannotSee } from './may-answer.ts';
@@ -17,7 +17,7 @@ export type Approvals = {
   /** The open requests that the actor may see, oldest first. */
   pending(actor: Actor): Card[];
   card(actor: Actor, id: string): Card;
-  answer(actor: Actor, id: string, answer: Answer): Promise<Approval>;
+  answer(actor: Actor, id: string, answer: Answer, source?: Source): Promise<Approval>;
   /** Raises a request that runs nothing. */
   test(actor: Actor): Approval;
   /** With no check: the caller filters for its reader. */
@@ -58,9 +58,9 @@ export function createApprovals(base: Parts): Approvals {
       return requests.open().flatMap((request) => (cannotSee(rights, actor, request) ? [] : cardOf(actor, request)));
     },
     card: (actor, id) => cardOf(actor, visible(actor, id)),
-    async answer(actor, id, answer) {
+    async answer(actor, id, answer, source = {}) {
       rights.require(actor, 'approve');
-      return answerRequest(parts, actor, visible(actor, id), answer);
+      return answerRequest(parts, actor, visible(actor, id), answer, source);
     },
     test(actor) {
       rights.require(actor, 'people');

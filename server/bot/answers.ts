@@ -37,7 +37,7 @@ export function createAnswers({ approvals, audience }: BotCore, requests: Reques
   async function pick(
     answering: Answering,
     index: number,
-    change: (before: string[], question: { labels: string[]; multiSelect?: boolean }) => Omit<Picks, 'index'>,
+    change: (before: Picks, question: { labels: string[]; multiSelect?: boolean }) => Omit<Picks, 'index'>,
   ): Promise<string> {
     const { actor, chatId } = answering;
     const card = pending(answering);
@@ -46,14 +46,15 @@ export function createAnswers({ approvals, audience }: BotCore, requests: Reques
     if (!question) throw new Refusal('bad_input', NO_SUCH_BUTTON);
     if (card.cannotAllow) throw new Refusal('forbidden', card.cannotAllow);
     const earlier = requests.picksIn(card, chatId);
-    const before = earlier.find((one) => one.index === index)?.picked ?? [];
+    const before = earlier.find((one) => one.index === index) ?? { index, picked: [], done: false };
     const now = { index, ...change(before, { ...question, labels: question.options.map(({ label }) => label) }) };
     requests.show(card, chatId, now);
     const given = questions.map((_, at) => [now, ...earlier].find((one) => one.index === at));
     const missing = given.filter((one) => !one?.done).length;
     if (missing > 0) return now.done ? `Noted. ${missing} more to answer.` : '';
     const answers = Object.fromEntries(questions.map((one, at) => [one.question, given[at]?.picked.join(', ') ?? '']));
-    return said(await approvals.answer(actor, card.id, { decision: 'allow', answers }));
+    const writers = given.flatMap((one) => one?.writer ?? []);
+    return said(await approvals.answer(actor, card.id, { decision: 'allow', answers }, { writers }));
   }
 
   return {
@@ -61,22 +62,23 @@ export function createAnswers({ approvals, audience }: BotCore, requests: Reques
       return said(await approvals.answer(answering.actor, pending(answering).id, { decision, message }));
     },
     option: (answering, index, option) =>
-      pick(answering, index, (before, { labels, multiSelect }) => {
+      pick(answering, index, ({ picked }, { labels, multiSelect }) => {
         const label = labels[option];
         if (label === undefined) throw new Refusal('bad_input', NO_SUCH_BUTTON);
         if (!multiSelect) return { picked: [label], done: true };
-        return { picked: labels.filter((one) => before.includes(one) !== (one === label)), done: false };
+        return { picked: labels.filter((one) => picked.includes(one) !== (one === label)), done: false };
       }),
     done: (answering, index) =>
-      pick(answering, index, (picked) => {
+      pick(answering, index, ({ picked, writer }) => {
         if (picked.length === 0)
           throw new Refusal('bad_input', 'Tick at least one option, or reply with your own words.');
-        return { picked, done: true };
+        return { picked, done: true, writer };
       }),
     words: (answering, index, text) =>
-      pick(answering, index, (before, { labels, multiSelect }) => ({
-        picked: [...(multiSelect ? before.filter((one) => labels.includes(one)) : []), text],
+      pick(answering, index, ({ picked }, { labels, multiSelect }) => ({
+        picked: [...(multiSelect ? picked.filter((one) => labels.includes(one)) : []), text],
         done: true,
+        writer: { id: answering.actor.id, name: answering.actor.name },
       })),
   };
 }

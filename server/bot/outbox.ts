@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Person } from '../contract/rights.ts';
 import type { Database, Value } from '../store/database.ts';
 import { Content } from './content.ts';
 import { Incoming } from './incoming.ts';
@@ -9,7 +10,15 @@ export const PRIORITY = { request: 0, reply: 1, notice: 2 } as const;
 /** What a later tap on a message, or a reply to it, needs to know. */
 const Memo = z.object({
   /** For one of Claude's questions: its place in the request, and what has been chosen in this chat so far. */
-  question: z.object({ index: z.number(), picked: z.array(z.string()), done: z.boolean() }).optional(),
+  question: z
+    .object({
+      index: z.number(),
+      picked: z.array(z.string()),
+      done: z.boolean(),
+      /** Whose own words are among `picked`. In a group, someone else may give the last answer. */
+      writer: Person.optional(),
+    })
+    .optional(),
   /** For a question of the bot's own: the message that waits for the choice, and what each button stands for. */
   choice: z.object({ incoming: Incoming, values: z.array(z.string()) }).optional(),
 });
