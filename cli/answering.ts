@@ -1,16 +1,16 @@
-import type { Answer, Card, Subject } from '../server/contract/approvals.ts';
+import type { Answer, Card } from '../server/contract/approvals.ts';
 import { Refusal } from '../server/contract/errors.ts';
 import { callDaemon } from './daemon.ts';
 import { say, UsageError } from './output.ts';
 
 const SHORT_ID = 8;
 
-function subjectLines(subject: Subject): string[] {
+function subjectLines({ subject, input }: Card): string[] {
   switch (subject.kind) {
     case 'command':
       return subject.command.split('\n');
     case 'edit':
-      return [subject.path, ...subject.diff.hunks.flatMap(({ lines }) => lines)];
+      return [subject.path, subject.diff.hunks.map(({ lines }) => lines), subject.diff.note ?? []].flat(2);
     case 'question':
       return subject.questions.map(
         ({ question, options }) => `${question} (${options.map(({ label }) => label).join(' / ')})`,
@@ -20,12 +20,13 @@ function subjectLines(subject: Subject): string[] {
     case 'trust':
       return [subject.folder];
     case 'tool':
-      return [subject.summary];
+      return [subject.summary, ...JSON.stringify(input, null, 2).split('\n')];
   }
 }
 
-function describe({ id, sessionName, tool, subject, reason, warning }: Card): string[] {
-  const lines = [...subjectLines(subject), ...(warning ? [warning] : [])];
+function describe(card: Card): string[] {
+  const { id, sessionName, tool, reason, warning } = card;
+  const lines = [...subjectLines(card), ...(warning ? [warning] : [])];
   return [`${id.slice(0, SHORT_ID)}  ${sessionName}: ${tool}. ${reason}`, ...lines.map((line) => `    ${line}`)];
 }
 

@@ -189,3 +189,15 @@ test('trap 5: a Yes at the desk to one of two parallel calls closes that card al
   });
   expect(await session.requests()).toMatchObject([{ id: cards.find((card) => card !== answered).id }]);
 });
+
+test("the command line shows a tool's input, and says when a diff is cut", async ({ world }) => {
+  world.model.script('Do both', [
+    { tool: 'CronCreate', input: { cron: '7 3 * * *', prompt: 'Empty the bin' } },
+    { tool: 'Write', input: { file_path: `${world.project}/long.txt`, content: 'line\n'.repeat(700) } },
+  ]);
+  const session = await world.session({ prompt: 'Do both' });
+  const shown = async (name) =>
+    (await world.cli('deny', (await session.request(({ tool }) => tool === name)).id)).stdout;
+  expect(await shown('CronCreate')).toMatch(/"cron": "7 3 \* \* \*".*"prompt": "Empty the bin"/s);
+  expect(await shown('Write')).toContain('the first 600 of 700 lines');
+});
