@@ -8,7 +8,7 @@ export type Dialogue = {
   tell(...lines: string[]): void;
   done(text: string): void;
   warn(text: string): void;
-  /** A script is not asked: it gets `otherwise`. */
+  /** `otherwise` is what Enter answers, and what a script gets unasked. */
   confirm(question: string, otherwise: boolean): Promise<boolean>;
   secret(question: string): Promise<string>;
   end(text: string): void;
@@ -37,7 +37,8 @@ export function openDialogue(isInteractive: boolean): Dialogue {
     tell: (...lines) => clack.log.message(inert(lines.join('\n'))),
     done: (text) => clack.log.success(inert(text)),
     warn: (text) => clack.log.warn(inert(text)),
-    confirm: async (message) => given<boolean>(await clack.confirm({ message: inert(message) })),
+    confirm: async (message, initialValue) =>
+      given<boolean>(await clack.confirm({ message: inert(message), initialValue })),
     secret: async (message) => given<string>(await clack.password({ message })),
     end: (text) => clack.outro(inert(text)),
   };

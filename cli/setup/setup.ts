@@ -87,7 +87,8 @@ function makeOwner({ rights, people, actor }: Offline, owner: NewMember): void {
 async function finish({ settings }: Offline, dialogue: Dialogue, options: SetupOptions): Promise<void> {
   if (options.service) dialogue.done((await installService()).join(' '));
   const isService = options.service || (dialogue.isInteractive && (await offerService()));
-  if (options.test || (await dialogue.confirm('Send a test request to your phone?', false))) await tryRequest(dialogue);
+  if (options.test || (await dialogue.confirm('Send a test request to your phone?', dialogue.isInteractive)))
+    await tryRequest(dialogue);
   const url = tunnelMode(settings.get().miniapp, true) === 'none' ? null : await waitForAddress();
   if (url) dialogue.done(`The app is at ${url}, behind the Open button in your chat.`);
   if (!isService)

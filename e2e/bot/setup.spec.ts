@@ -99,3 +99,21 @@ test('setup ends with the service running and a test request answered', async ({
   expect(systemd.state.enabled).toBe(true);
   await systemd.close();
 });
+
+test('Enter in setup loosens nothing, and sends the test request', async ({ world, owner }) => {
+  const desk = world.desk('setup', '--owner', '1001');
+  for (const [question, keys] of [
+    ['Paste the token', `${world.token}\r`],
+    ['run unasked?', '\r'],
+    ['starter rules in every project?', 'y'],
+    ['Let programs load .env?', '\r'],
+    ['as a service', 'n'],
+    ['Send a test request', '\r'],
+  ]) {
+    await desk.shows(question);
+    desk.press(keys);
+  }
+  await owner.tap(await owner.waitFor('Nothing runs'), 'Allow');
+  expect(await desk.exited).toBe(0);
+  expect(JSON.stringify(configOf(world))).not.toMatch(/auto_allow_sandboxed|readable_files/);
+});
