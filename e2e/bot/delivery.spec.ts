@@ -1,5 +1,5 @@
 import { bash, expect, OWNER } from '../harness/world.ts';
-import { newBotToken } from '../stand-ins/bot-api.ts';
+import { newBotToken, startBotApi } from '../stand-ins/bot-api.ts';
 import { botHealth, labels, test, withQuickTunnel } from './chat.ts';
 
 const unwell = (why: RegExp) => ({ ok: false, detail: expect.stringMatching(why) });
@@ -152,4 +152,23 @@ test("a member who blocks the bot holds up nobody's work, and gets their answer 
   await owner.waitFor('It is made.');
   expect(owner.messages()).toHaveLength(1);
   expect((await botHealth(world)).ok).toBe(true);
+});
+
+test("a new bot's message is not taken for the old bot's of the same number", async ({ world, owner }) => {
+  await world.session();
+  world.model.script('to the old bot', ['Heard the first.']);
+  world.model.script('to the new bot', ['Heard the second.']);
+  const first = owner.send('to the old bot');
+  await owner.waitFor('Heard the first.');
+
+  const token = newBotToken();
+  const other = await startBotApi(token);
+  try {
+    world.write(world.paths.tokenFile, token);
+    await world.configure({ telegram: { api_root: other.url } });
+    expect(other.user(OWNER).send('to the new bot').id).toBe(first.id);
+    await other.waitFor(OWNER.id, 'Heard the second.');
+  } finally {
+    await other.close();
+  }
 });

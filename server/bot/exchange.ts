@@ -15,6 +15,8 @@ const MOST_CHOICES = 20;
 export type Exchange = {
   actor: Actor;
   incoming: Incoming;
+  /** Names the message to the core, which acts on it once. Each bot numbers a chat's messages afresh. */
+  key: string;
   /** The bot's record of the message that this one replies to. */
   repliedTo: Row | undefined;
   /** With a session, a reply to the response prompts that session. */
@@ -29,7 +31,7 @@ export type Exchange = {
   session(question: string, name?: string): Session | null;
 };
 
-export function createExchange(core: BotCore, actor: Actor, incoming: Incoming): Exchange {
+export function createExchange(core: BotCore, actor: Actor, incoming: Incoming, botId: number): Exchange {
   const { outbox, audience } = core;
   const { chatId, messageId, threadId, replyTo, chosen } = incoming;
   const repliedTo = replyTo === undefined ? undefined : outbox.ofMessage(chatId, replyTo);
@@ -80,6 +82,7 @@ export function createExchange(core: BotCore, actor: Actor, incoming: Incoming):
   return {
     actor,
     incoming,
+    key: `chat ${botId} ${chatId} ${messageId}`,
     repliedTo,
     respond: (message, sessionId) =>
       post(typeof message === 'string' ? { body: rich(message) } : message, { sessionId }),

@@ -5,10 +5,9 @@ import type { Base } from '../store/base.ts';
 import { isStorageError } from '../store/database.ts';
 import type { Line } from './connection.ts';
 import { commandOf, Incoming } from './incoming.ts';
-import type { Telegram } from './telegram.ts';
 
 /** What a handler needs to fetch a message's files. */
-export type Fetching = { telegram: Telegram; signal: AbortSignal };
+export type Fetching = { telegram: Line; signal: AbortSignal };
 export type HandleMessage = (incoming: Incoming, fetching: Fetching) => Promise<void>;
 
 export type Inbox = {

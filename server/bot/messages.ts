@@ -43,7 +43,7 @@ export function createMessageHandler(core: BotCore, commands: Commands, answers:
     // Asked again here, since a stored message may be handled long after it came.
     const actor = audience.actor(incoming.from.id);
     if (!actor || !audience.mayRead(incoming.chatId)) return;
-    const exchange = createExchange(core, actor, incoming);
+    const exchange = createExchange(core, actor, incoming, fetching.telegram.botId);
     try {
       await act(exchange, fetching);
     } catch (error) {

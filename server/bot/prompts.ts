@@ -50,7 +50,7 @@ async function send(
   session: Session,
   fetching: Fetching,
 ): Promise<void> {
-  const { actor, incoming } = exchange;
+  const { actor, incoming, key } = exchange;
   // Before a download, which someone who may not write here must not be able to cause.
   rights.require(actor, 'message', session.cwd);
   if (session.status === 'ended') {
@@ -62,7 +62,6 @@ async function send(
     const stored = await sessions.attach(actor, session.id, file.name, await download(file, fetching));
     attachments.push(stored.id);
   }
-  const key = `chat ${incoming.chatId} ${incoming.messageId}`;
   await sessions.send(actor, session.id, { text: incoming.text, attachments, key });
   exchange.acknowledge(session.id);
   const why = waitOf(sessions.get(actor, session.id).hold, session.status);
