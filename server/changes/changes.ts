@@ -28,7 +28,8 @@ type Following = {
   begin(place: Place): Promise<void>;
   /** Await it before the turn's first tool call runs. `prompt` names the turn. */
   turnStarted(place: Place, turnId: string, prompt?: string): Promise<void>;
-  turnEnded(place: Place, turnId: string): Promise<void>;
+  /** `isLate`: it ended some unknown time ago. */
+  turnEnded(place: Place, turnId: string, isLate?: boolean): Promise<void>;
   /** Lines added and removed since the session began. */
   summary(place: Place): Promise<Summary>;
   /** Deletes the session's snapshots. */
@@ -43,6 +44,8 @@ export type Changes = Following &
     previewEdit(call: ToolCall, workspace: string): FileDiff | null;
   };
 
+type Mark = { isLate: boolean; next?: { id: string; title: string } };
+
 const TITLE_CHARS = 80;
 
 export function createChanges(needs: Needs): Changes {
@@ -56,24 +59,28 @@ export function createChanges(needs: Needs): Changes {
   }
 
   /** Ends the running turn, and starts the next if there is one. Events may be replayed, so `isDue` has the last word. */
-  async function markTurn(place: Place, isDue: () => boolean, next?: { id: string; title: string }): Promise<void> {
+  async function markTurn(place: Place, isDue: () => boolean, { isLate, next }: Mark): Promise<void> {
     const marked = tracker.withStore(place, async ({ store, folder }) => {
       if (!isDue()) return;
-      const snapshot = ledger.save(folder, await store.take());
-      ledger.endTurn(place.id, snapshot);
+      const taken = await store.take();
+      const snapshot = ledger.save(folder, taken);
+      const running = ledger.turns(place.id).find((turn) => !turn.atEnd);
+      const isInDoubt = isLate && running && running.atStart !== snapshot;
+      ledger.endTurn(place.id, isInDoubt ? ledger.save(folder, { ...taken, isLate }) : snapshot);
       if (next) ledger.startTurn(place.id, { ...next, atStart: snapshot });
       bus.publish({ type: 'changed', topic: 'changes', sessionId: place.id });
     });
     await quietly(place.id, marked);
   }
 
-  const turnEnded: Changes['turnEnded'] = (place, id) => markTurn(place, () => ledger.runningTurn(place.id) === id);
+  const turnEnded: Changes['turnEnded'] = (place, id, isLate = false) =>
+    markTurn(place, () => ledger.runningTurn(place.id) === id, { isLate });
 
   // A Claude that is killed reports no end of its turn.
   bus.subscribe((event) => {
     if (event.type !== 'session' || event.session.status !== 'ended') return;
     const running = ledger.runningTurn(event.session.id);
-    if (running) void turnEnded(event.session, running);
+    if (running) void turnEnded(event.session, running, true);
   });
 
   return {
@@ -88,7 +95,8 @@ export function createChanges(needs: Needs): Changes {
     turnStarted(place, id, prompt = '') {
       const title = [...redactor.redact(prompt.slice(0, 2000)).replace(/\s+/g, ' ').trim()].slice(0, TITLE_CHARS);
       const isNew = (): boolean => !ledger.turns(place.id).some((turn) => turn.id === id);
-      return markTurn(place, isNew, { id, title: title.join('') });
+      // A turn that is still open here has missed the snapshot at its end.
+      return markTurn(place, isNew, { isLate: true, next: { id, title: title.join('') } });
     },
     turnEnded,
     async summary(place) {

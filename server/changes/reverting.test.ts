@@ -118,6 +118,17 @@ test('a revert waits for the turn to end', async () => {
   await expect(p.revert()).rejects.toThrow('Claude is still working');
 });
 
+test('a turn whose last snapshot is missing is not reverted with what was edited before the next', async () => {
+  const p = project({ a: '1\n', b: '1\n' });
+  await p.changes.turnStarted(p.place, 'unended');
+  p.write({ a: 'mine\n' });
+  const turn = await p.turn({ b: '2\n' });
+  for (const request of [{}, { turn: 'unended' }, { paths: ['a'] }])
+    await expect(p.revert(request)).rejects.toThrow('missed the end of turn 1');
+  await p.revert({ turn });
+  expect(['a', 'b'].map(p.read)).toEqual(['mine\n', '1\n']);
+});
+
 test("a viewer cannot revert, and a developer cannot bring back Claude Code's older settings", async () => {
   const p = project({ a: '1\n', '.claude/settings.json': '{}\n' });
   await p.turn({ a: '2\n', '.claude/settings.json': '{ }\n' });

@@ -40,10 +40,16 @@ export function createReverting({ rights, walls, guards, bus, ledger, tracker }:
     if (request.turn && !turns.length) throw new Refusal('not_found', 'This session has no snapshot of that turn.');
     const wanted = request.paths && new Set(request.paths);
     const history: Change[] = [];
-    for (const { atStart, atEnd } of turns) {
+    for (const { number, atStart, atEnd } of turns) {
       if (!atEnd || atEnd === atStart) continue;
-      const changes = await compare(store.git, ledger.snapshot(atStart), ledger.snapshot(atEnd), false);
-      for (const change of changes) if (wanted?.has(change.path) ?? true) history.push(change);
+      const end = ledger.snapshot(atEnd);
+      const all = await compare(store.git, ledger.snapshot(atStart), end, false);
+      const changes = all.filter((change) => wanted?.has(change.path) ?? true);
+      if (end.isLate && changes.length) {
+        const why = 'so its changes cannot be told from edits made after it';
+        throw new Refusal('conflict', `aipager missed the end of turn ${number}, ${why}. Take them back by hand.`);
+      }
+      for (const change of changes) history.push(change);
     }
     return history;
   }

@@ -21,6 +21,8 @@ export const Snapshot = z.object({
   unkept: z.record(z.string(), z.string()),
   /** Files, and folders ending in `/`, that were there but ignored. */
   ignored: z.array(z.string()),
+  /** It stands for a turn's end but was taken some time after, so it may hold other people's later edits. */
+  isLate: z.boolean().optional(),
 });
 export type Snapshot = z.infer<typeof Snapshot>;
 

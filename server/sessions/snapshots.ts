@@ -7,7 +7,7 @@ import type { Records } from './records.ts';
 export type Snapshots = {
   begin(id: string): void;
   turnStarted(id: string, turn: string, prompt?: string): void;
-  turnEnded(id: string, turn: string): void;
+  turnEnded(id: string, turn: string, isLate: boolean): void;
   /** The snapshot that is being taken for a turn's start. A call that may write waits for it. */
   underway(id: string): Promise<void> | undefined;
   /** A call may have changed files. */
@@ -57,7 +57,7 @@ export function createSnapshots({
       countIn(id, 0);
     },
     turnStarted: (id, turn, prompt) => track(id, changes.turnStarted(records.get(id), turn, prompt)),
-    turnEnded: (id, turn) => void changes.turnEnded(records.get(id), turn),
+    turnEnded: (id, turn, isLate) => void changes.turnEnded(records.get(id), turn, isLate),
     underway: (id) => underway.get(id),
     recount: (id) => countIn(id, RECOUNT_MS),
   };

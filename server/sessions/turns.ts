@@ -18,6 +18,8 @@ const DESK = { ...LOCAL_OWNER, via: 'desk' } as const;
 export function followTurns(parts: Parts & { messages: Messages; replies: Replies }): void {
   const { bus, redactor, records, timeline, hosts, authors, calls, snapshots, messages, replies } = parts;
   const idOf = (key: string): string => key.slice(turnKey().length);
+  /** Sessions whose host this daemon has reached. */
+  const reached = new Set<string>();
 
   function begin(id: string, key: string, prompt?: string): void {
     if (records.get(id).turn === key) return;
@@ -26,7 +28,8 @@ export function followTurns(parts: Parts & { messages: Messages; replies: Replie
     snapshots.turnStarted(id, idOf(key), prompt);
   }
 
-  function end(id: string, ending: Ending, lastWords: string | null = null): void {
+  /** What a host tells before it has a view is its backlog, which may be of any age. */
+  function end(id: string, ending: Ending, lastWords: string | null = null, isLate = !hosts.view(id)): void {
     const { turn } = records.get(id);
     if (!turn) return;
     replies.close(id);
@@ -38,7 +41,7 @@ export function followTurns(parts: Parts & { messages: Messages; replies: Replie
       activity: firstLine ? oneLine(firstLine, redactor.redact) : null,
       updatedAt: Date.now(),
     });
-    snapshots.turnEnded(id, idOf(turn));
+    snapshots.turnEnded(id, idOf(turn), isLate);
   }
 
   /** A task's end speaks for whoever launched it, and for those who could have scheduled a prompt that looks like it. */
@@ -114,8 +117,10 @@ export function followTurns(parts: Parts & { messages: Messages; replies: Replie
   }
 
   hosts.listen((id, heard) => {
-    if (heard.type === 'interrupted' || heard.type === 'exit' || heard.type === 'lost')
-      end(id, { outcome: 'interrupted' });
+    if (heard.type === 'connected') reached.add(id);
+    else if (heard.type === 'interrupted') end(id, { outcome: 'interrupted' });
+    else if (heard.type === 'exit' || heard.type === 'lost')
+      end(id, { outcome: 'interrupted' }, null, !reached.delete(id));
     if (heard.type !== 'hook' || heard.payload.agent_id) return;
     const { payload } = heard;
     if (payload.hook_event_name === 'UserPromptSubmit') prompted(id, payload, heard.origin);
