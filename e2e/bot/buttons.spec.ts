@@ -155,3 +155,20 @@ test('a request that its author leaves unanswered goes to those who may allow it
   expect(await session.events('tool')).toMatchObject([{ answeredBy: { id: DEVELOPER.id, via: 'chat' } }]);
   expect(viewer.messages()).toEqual([]);
 });
+
+test('a card whose file has only a part of the call says so, and has no Allow', async ({ world, owner }) => {
+  const write = (name: string, lines: number) => ({
+    tool: 'Write',
+    input: { file_path: `${world.project}/${name}`, content: 'line\n'.repeat(lines) },
+  });
+  const schedule = (prompt: string) => ({ tool: 'CronCreate', input: { cron: '7 3 * * *', prompt } });
+  const steps = [write('a', 600), write('b', 601), schedule('x'.repeat(16_000)), schedule('x'.repeat(16_001))];
+  world.model.script('Long ones', steps);
+  await world.session({ prompt: 'Long ones' });
+  for (const [at, isCut] of [false, true, false, true].entries()) {
+    const card = await until('the next card', () => owner.messages()[at]);
+    expect(card.text).toContain(isCut ? 'only a part of it' : 'characters are in the file');
+    expect(labels(card)).toEqual(isCut ? ['Deny'] : ['Allow', 'Deny']);
+    await owner.tap(card, 'Deny');
+  }
+});

@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { Question, type Subject } from '../contract/approvals.ts';
 import { LIMITS } from '../contract/limits.ts';
 import type { Parts } from '../sessions/parts.ts';
-import { clip } from '../sessions/preview.ts';
+import { clip, previewInput } from '../sessions/preview.ts';
 import type { Case } from './judge.ts';
 
 const Questions = z.array(Question).min(1);
@@ -21,5 +22,6 @@ export function subjectOf({ changes, walls, redactor }: Parts, { call, cwd }: Ca
   }
   const diff = changes.previewEdit(call, workspace);
   if (diff) return { kind: 'edit', path: diff.path, diff };
-  return { kind: 'tool', summary: clip(walls.summaryOf(call), redactor.redact) };
+  const isCut = !isDeepStrictEqual(previewInput(input, redactor.redact), input);
+  return { kind: 'tool', summary: clip(walls.summaryOf(call), redactor.redact), isCut };
 }

@@ -135,7 +135,11 @@ test('a card with a file fits its caption when every field is at its longest', (
   const outcome = { result: 'withdrawn', by: { name: long, via: 'cli' }, note: long };
   const more = { sessionName: long, agent: long, tool: long, reason: long, warning: long, input: { long } };
   const diff = { added: 1e6, removed: 1e6, hunks: [{ newStart: 1, lines: [long] }], note: long };
-  for (const subject of [command(long), { kind: 'tool', summary: long }, { kind: 'edit', path: 'p'.repeat(200), diff }])
-    for (const state of [{ outcome }, { cannotAllow: long }])
+  const subjects = [false, true].flatMap((isCut) => [
+    { kind: 'tool', summary: long, isCut },
+    { kind: 'edit', path: 'p'.repeat(200), diff: { ...diff, isCut } },
+  ]);
+  for (const subject of [command(long), ...subjects])
+    for (const state of [{ outcome }, { cannotAllow: long }, {}])
       expect(messageOf(subject, { ...more, ...state }).body.text.length).toBeLessThanOrEqual(1024);
 });

@@ -59,14 +59,19 @@ function heading({ sessionName, agent, subject, outcome }: Card): Rich {
     : rich('🔔 ', who, ` wants to ${wants}`);
 }
 
+const isCut = ({ subject }: Card): boolean =>
+  Boolean(subject.kind === 'edit' ? subject.diff.isCut : subject.kind === 'tool' && subject.isCut);
+
 /** The injection guard's warning, and why this reader gets no Allow button. */
-function cautions({ warning, outcome, cannotAllow, needsCode }: Card): Piece[] {
-  const needs =
-    needsCode && '🔐 Needs a one-time code. Allow it in the app or with "aipager approve", never in a chat.';
+function cautions(card: Card): Piece[] {
+  const { warning, outcome, cannotAllow, needsCode } = card;
+  const needs = needsCode
+    ? '🔐 Needs a one-time code. Allow it in the app or with "aipager approve", never in a chat.'
+    : isCut(card) && 'Allow it in the app, in the terminal or with "aipager approve".';
   return [warning ? `⚠️ ${brief(warning, 140)}` : null, !outcome && (cannotAllow ? brief(cannotAllow, 140) : needs)];
 }
 
-const mayAllow = ({ cannotAllow, needsCode, outcome }: Card): boolean => !cannotAllow && !needsCode && !outcome;
+const mayAllow = (card: Card): boolean => !card.cannotAllow && !card.needsCode && !card.outcome && !isCut(card);
 
 function buttons({ card, open }: View): Button[][] {
   if (card.outcome) return [];
@@ -85,12 +90,14 @@ function call(view: View, { title, text, language, fileName, isShort = true, asi
   const { card } = view;
   const whole = reveal(text);
   const risk = `Risk: ${card.decision.risk}.`;
-  if (isShort && whole.length <= SHOWN_CHARS) {
+  if (isShort && !isCut(card) && whole.length <= SHOWN_CHARS) {
     const subject = lines(heading(card), title, whole ? pre(whole, language) : null);
     const body = paragraphs(subject, lines(`${brief(card.reason, 300)} ${risk}`, ...asides, ...cautions(card)));
     return [{ name: 'text', message: { body, buttons: buttons(view) } }];
   }
-  const attached = `Too long to show here: all ${whole.length.toLocaleString('en')} characters are in the file.`;
+  const attached = isCut(card)
+    ? 'Too long to send whole: the file has only a part of it.'
+    : `Too long to show here: all ${whole.length.toLocaleString('en')} characters are in the file.`;
   const body = lines(heading(card), title, attached, `${brief(card.reason, 160)} ${risk}`, ...cautions(card));
   return [{ name: 'file', message: { body, buttons: buttons(view), file: { name: fileName, text: whole } } }];
 }

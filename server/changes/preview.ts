@@ -44,7 +44,13 @@ export function previewEdit(call: ToolCall, { workspace, home, redact, hides }: 
   const bounded = boundHunks(fillHunks(hunks, redactedLines(before, redact), redactedLines(after, redact)), BOUNDS);
   const notes = [note, bounded.note, hunks.length ? undefined : 'No line changes.'].filter(Boolean);
   const counts = { added: count('+'), removed: count('-') };
-  return { path: shown, ...counts, hunks: bounded.hunks, note: notes.join(' ') || undefined };
+  return {
+    path: shown,
+    ...counts,
+    hunks: bounded.hunks,
+    note: notes.join(' ') || undefined,
+    isCut: Boolean(bounded.note),
+  };
 }
 
 function readCurrent(file: string): string | { problem: string } {

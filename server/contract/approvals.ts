@@ -28,8 +28,8 @@ export const Subject = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('question'), questions: z.array(Question) }),
   z.object({ kind: z.literal('plan'), plan: z.string() }),
   z.object({ kind: z.literal('trust'), folder: z.string() }),
-  /** Any other tool: `summary` is its path or address, and the rest is in `input`. */
-  z.object({ kind: z.literal('tool'), summary: z.string() }),
+  /** Any other tool: `summary` is its path or address, and the rest is in `input`, which `isCut` if it was too long. */
+  z.object({ kind: z.literal('tool'), summary: z.string(), isCut: z.boolean().optional() }),
 ]);
 export type Subject = z.infer<typeof Subject>;
 
