@@ -66,6 +66,9 @@ function withFullOwner(config: Config): Config {
   if (!owner) return config;
   return {
     ...config,
-    roles: { ...config.roles, owner: { ...owner, capabilities: Capability.options, folders: undefined } },
+    roles: {
+      ...config.roles,
+      owner: { ...owner, extends: undefined, capabilities: Capability.options, folders: undefined },
+    },
   };
 }

@@ -61,3 +61,23 @@ test('a new role starts from viewer, a built-in one can be narrowed, and an owne
   expect(Capability.options.filter((right) => !rights.can(OWNER, right, '/b'))).toEqual([]);
   expect(Capability.options.filter((right) => rights.can(STRANGER, right))).toEqual([]);
 });
+
+test('a role inherits the narrowing of the one it extends, and an owner inherits none', () => {
+  const narrowed = { folders: ['/a'], deny: ['Bash(a)'], ask: ['Bash(b)'] };
+  const roles = {
+    developer: { ...narrowed, max_level: 'read_only', approve_own: false },
+    contractor: { extends: 'developer', deny: ['Bash(c)'] },
+    lead: { extends: 'developer', folders: ['/b'], approve_own: true },
+    owner: { extends: 'developer' },
+  };
+  expect(Object.fromEntries(openCore({ roles }).rights.roles())).toMatchObject({
+    contractor: { ...narrowed, deny: ['Bash(a)', 'Bash(c)'], maxLevel: 'read_only', approveOwn: false },
+    lead: { ...narrowed, folders: ['/b'], approveOwn: true },
+    owner: { folders: null, deny: [], maxLevel: 'full', approveOwn: true },
+  });
+});
+
+test('built-in roles that extend each other still resolve', () => {
+  const { rights } = openCore({ roles: { admin: { extends: 'developer' }, developer: { extends: 'admin' } } });
+  expect(rights.can(DEVELOPER, 'view')).toBe(true);
+});

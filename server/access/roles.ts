@@ -12,6 +12,8 @@ const BUILT_IN: Record<(typeof BUILT_IN_ROLES)[number], Pick<Role, 'capabilities
   viewer: { capabilities: ['view'], maxLevel: 'read_only' },
 };
 
+const UNBOUND = { deny: [], ask: [], folders: null, approveOwn: true };
+
 /** The role of someone who has been removed, and of a turn with no known author. */
 export const NOBODY: Role = {
   name: 'nobody',
@@ -23,27 +25,28 @@ export const NOBODY: Role = {
   approveOwn: false,
 };
 
-/** Every role by name. A new role starts from the one it `extends`, or else from viewer. */
+/** Every role by name. A new role starts from the one it `extends`, or else from viewer, as config.yaml has that one. */
 export function resolveRoles(config: Config, home: string): Map<string, Role> {
-  const names = new Set([...BUILT_IN_ROLES, ...Object.keys(config.roles)]);
-  return new Map(
-    [...names].map((name) => {
-      const own = config.roles[name];
-      const base = BUILT_IN[own?.extends ?? BUILT_IN_ROLES.find((known) => known === name) ?? 'viewer'];
-      const capabilities = own?.capabilities ?? base.capabilities;
-      const canWork = base.maxLevel === 'read_only' && capabilities.includes('message');
-      const role: Role = {
-        name,
-        capabilities,
-        maxLevel: own?.max_level ?? (canWork ? 'supervised' : base.maxLevel),
-        deny: own?.deny ?? [],
-        ask: own?.ask ?? [],
-        folders: own?.folders?.map((folder) => realPath(expandHome(folder, home))) ?? null,
-        approveOwn: own?.approve_own ?? true,
-      };
-      return [name, role];
-    }),
-  );
+  /** `heirs` are the roles that wait for this one: built-in roles can extend each other in a circle. */
+  function resolve(name: string, heirs: string[]): Role {
+    const own = config.roles[name];
+    const parent = own?.extends ?? BUILT_IN_ROLES.find((known) => known === name) ?? 'viewer';
+    const line = [...heirs, name];
+    const base = line.includes(parent) ? { ...UNBOUND, ...BUILT_IN[parent] } : resolve(parent, line);
+    const capabilities = own?.capabilities ?? base.capabilities;
+    const gainsWork =
+      base.maxLevel === 'read_only' && !base.capabilities.includes('message') && capabilities.includes('message');
+    return {
+      name,
+      capabilities,
+      maxLevel: own?.max_level ?? (gainsWork ? 'supervised' : base.maxLevel),
+      deny: [...base.deny, ...(own?.deny ?? [])],
+      ask: [...base.ask, ...(own?.ask ?? [])],
+      folders: own?.folders?.map((folder) => realPath(expandHome(folder, home))) ?? base.folders,
+      approveOwn: own?.approve_own ?? base.approveOwn,
+    };
+  }
+  return new Map([...BUILT_IN_ROLES, ...Object.keys(config.roles)].map((name) => [name, resolve(name, [])]));
 }
 
 export function lowerLevel(a: Level, b: Level): Level {

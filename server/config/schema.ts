@@ -31,7 +31,7 @@ const RoleSettings = section({
   deny: list('Extra deny rules for its turns.'),
   ask: list('Extra ask rules for its turns.'),
   folders: folders.optional(),
-  approve_own: flag(true, 'False: someone else must allow the requests of its turns.'),
+  approve_own: z.boolean().optional().describe('False: someone else must allow the requests of its turns.'),
 });
 
 /** The one source of the settings' types, defaults and reference. Defaults are those of the `laptop` preset. */
