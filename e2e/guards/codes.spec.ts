@@ -86,3 +86,21 @@ test('the owner sets up an authenticator in the app, and then needs it to change
   await expect(page.getByText('The chain is intact')).toBeVisible();
   await expect(app.button(/Security changed.*audit: true.*Dev/)).toBeVisible();
 });
+
+test('a request that comes to need a code while it waits asks for one', async ({ world, openApp }) => {
+  const { secret } = JSON.parse((await world.cli('otp', 'enroll', '--json')).stdout);
+  world.model.script('Make it', [bash('touch made')]);
+  const session = await world.session({ prompt: 'Make it' });
+  const { id } = await session.request();
+  const notice = await world.telegram.waitFor(OWNER.id, 'touch made');
+  await world.configure({ security: { otp: { enabled: true, gated_actions: ['shell'] } } });
+
+  const app = await openApp({ route: `request/${id}` });
+  await app.button('Allow').click();
+  await app.page.getByLabel('One-time code').fill(codeOf(secret));
+  await expect.poll(() => notice.text).toContain('Needs a one-time code');
+  expect(world.exists('made')).toBe(false);
+  await app.button('Allow').click();
+  await session.event(({ type }) => type === 'turn');
+  expect(world.exists('made')).toBe(true);
+});

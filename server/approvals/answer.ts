@@ -89,6 +89,8 @@ function checkAllow(parts: Gatekeeping, actor: Actor, request: Request, answer: 
     throw new Refusal('conflict', `This can no longer be allowed, and was denied. ${decision.reason}`);
   }
   if (decision.protected) rights.require(actor, 'approve_protected');
+  // A grace period has ended, or codes were switched on, since it was asked.
+  if (needsCode && !request.approval.needsCode) requests.requireCode(request);
   if (needsCode || request.approval.needsCode) guards.codes.verify(actor, answer.code, { sessionId });
   return answers;
 }

@@ -25,6 +25,8 @@ export type Requests = RequestStore & {
   ask(asking: Asking): void;
   /** A request that is about no tool call. */
   askPlainly(stage: 'trust' | 'test', plain: Plain, reason: string): Request;
+  /** Has its cards ask for a one-time code from now on. */
+  requireCode(request: Request): void;
   /** Records its outcome, or corrects it. */
   close(request: Request, outcome: Outcome): void;
   closed(id: string, signal: AbortSignal): Promise<unknown>;
@@ -91,6 +93,7 @@ export function createRequests(parts: Parts): Requests {
       };
       return open({ approval, stage, workspace: record?.cwd ?? paths.home, callId: null, given: null });
     },
+    requireCode: (request) => void open({ ...request, approval: { ...request.approval, needsCode: true } }),
     close(before, outcome) {
       const request = { ...before, approval: { ...before.approval, outcome } };
       const { id, sessionId, tool } = request.approval;
