@@ -1,5 +1,5 @@
 import type { Answer, Approval, Outcome } from '../contract/approvals.ts';
-import { Refusal } from '../contract/errors.ts';
+import { messageOf, Refusal } from '../contract/errors.ts';
 import type { Actor, Person } from '../contract/rights.ts';
 import { EVERYONE } from '../sessions/authors.ts';
 import { guardedAgain } from './judge.ts';
@@ -48,17 +48,16 @@ export async function answerRequest(
     throw new Refusal('unavailable', `Nothing can be allowed while the audit log is broken. ${problem}`);
   const confirmed = requests.closed(id, AbortSignal.timeout(CONFIRM_MS)).catch(() => null);
   hosts.atomically(() => {
-    if (allows && answer.always) remember(parts, actor, request, answer.always);
     if (note || (answers && isFreeText(request, answers))) joinTurn(parts, actor, writers, request);
     release(parts, request, outcome, answers);
   });
-  if (allows && answer.always) parts.bus.publish({ type: 'changed', topic: 'policy', sessionId });
 
   await confirmed;
   const approval = requests.shown(requests.find(id) ?? request);
   if (!approval.outcome)
     throw new Refusal('unavailable', 'Your answer is stored, but the session has not taken it yet.');
   if (approval.outcome.by?.via !== actor.via) throw answeredAlready(approval.outcome);
+  if (allows && answer.always) remember(parts, actor, request, answer.always);
   return approval;
 }
 
@@ -136,12 +135,17 @@ function joinTurn(
 }
 
 function remember(
-  { walls, records }: Gatekeeping,
+  { bus, walls, records }: Gatekeeping,
   actor: Actor,
   request: Request,
   { rules, scope }: NonNullable<Answer['always']>,
 ): void {
   const { id, allow } = records.get(request.approval.sessionId);
-  if (scope === 'project') walls.addProjectRules(actor, request.workspace, rules);
-  else records.update(id, { allow: [...new Set([...allow, ...rules])] });
+  try {
+    if (scope === 'project') walls.addProjectRules(actor, request.workspace, rules);
+    else records.update(id, { allow: [...new Set([...allow, ...rules])] });
+  } catch (error) {
+    throw new Refusal('conflict', `The call was allowed once, but the rule was not kept. ${messageOf(error)}`);
+  }
+  bus.publish({ type: 'changed', topic: 'policy', sessionId: id });
 }
