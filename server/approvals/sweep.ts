@@ -1,4 +1,5 @@
 import { denyIfForbidden, type Gatekeeping, release } from './release.ts';
+import type { Request } from './store.ts';
 
 const TICK_MS = 1000;
 const TEST_MINUTES = 10;
@@ -16,17 +17,20 @@ export function sweepRequests(parts: Gatekeeping): void {
     }
   }
 
-  function expire(): void {
+  function expire(request: Request): void {
     const minutes = settings.get().autonomy.approval_timeout_minutes;
+    const age = (Date.now() - request.approval.createdAt) / 60_000;
+    if (request.stage === 'test') {
+      if (age > TEST_MINUTES) requests.close(request, { result: 'withdrawn', by: null, note: 'The test has run out.' });
+    } else if (minutes > 0 && age > minutes && request.stage !== 'trust' && !request.given) {
+      release(parts, request, { result: 'denied', by: null, note: `Nobody answered within ${minutes} min.` });
+    }
+  }
+
+  function tick(): void {
     for (const request of requests.open()) {
-      const age = (Date.now() - request.approval.createdAt) / 60_000;
-      if (request.stage === 'test') {
-        if (age > TEST_MINUTES)
-          requests.close(request, { result: 'withdrawn', by: null, note: 'The test has run out.' });
-      } else if (minutes > 0 && age > minutes && request.stage !== 'trust' && !request.given) {
-        release(parts, request, { result: 'denied', by: null, note: `Nobody answered within ${minutes} min.` });
-      }
       watchClock();
+      safely(() => expire(request));
     }
   }
 
@@ -34,7 +38,7 @@ export function sweepRequests(parts: Gatekeeping): void {
     if (timer) return;
     timer = setTimeout(() => {
       timer = undefined;
-      safely(expire);
+      safely(tick);
     }, TICK_MS).unref();
   }
 
