@@ -113,8 +113,14 @@ test('a developer gains nothing through the choice of folder, and has no shell w
   const atHome = await world.session({ cwd: world.home, ready: false });
   await atHome.request(({ subject }) => subject.kind === 'trust');
   for (const person of [DEVELOPER, ADMIN]) {
-    const { body } = await world.api(person).call('POST', `/api/sessions/${atHome.id}/messages`, { text: 'Hello' });
-    expect(body.error.message).toContain('may not work in the home folder');
+    for (const [method, route, given] of [
+      ['POST', 'messages', { text: 'Hello' }],
+      ['POST', 'reverts', {}],
+      ['DELETE', 'reverts/any'],
+    ] as const) {
+      const { body } = await world.api(person).call(method, `/api/sessions/${atHome.id}/${route}`, given);
+      expect(body.error.message, route).toContain('may not work in the home folder');
+    }
   }
 
   await api.delete(`/api/sessions/${session.id}`);

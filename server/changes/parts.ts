@@ -6,8 +6,8 @@ import type { Ledger } from './ledger.ts';
 import type { Tracker } from './tracker.ts';
 
 export type Needs = Pick<Base, 'paths' | 'db' | 'bus' | 'log'> & {
-  rights: Pick<Rights, 'require'>;
-  walls: { hidesContent(workspace: string, file: string): boolean };
+  rights: Pick<Rights, 'can' | 'require'>;
+  walls: { hidesContent(workspace: string, file: string): boolean; isGuardedWorkspace(folder: string): boolean };
   redactor: { redact: Redact };
   guards: {
     audit: {

@@ -56,7 +56,10 @@ export function project(files = {}, { git: state = 'committed', folder = '', red
     bus: createBus(() => {}),
     log: pino({ level: process.env.LOG_LEVEL ?? 'silent' }),
     rights: createRights({ get: () => config }, home),
-    walls: { hidesContent: (_workspace, file) => hidden.has(path.relative(root, file)) },
+    walls: {
+      hidesContent: (_workspace, file) => hidden.has(path.relative(root, file)),
+      isGuardedWorkspace: () => false,
+    },
     guards: { audit: { record: (entry) => audit.push(entry) } },
     redactor: { redact },
   };

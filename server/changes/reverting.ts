@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { requireWriterIn } from '../access/writers.ts';
 import type { Revert, RevertRequest } from '../contract/changes.ts';
 import { Refusal } from '../contract/errors.ts';
 import type { Actor } from '../contract/rights.ts';
@@ -20,6 +21,7 @@ const PROTECTED = /(^|\/)(\.claude|\.vscode|\.mcp\.json)(\/|$)/i;
 export function createReverting({ rights, walls, guards, bus, ledger, tracker }: Parts): Reverting {
   function whenIdle(actor: Actor, place: Place, work: (tracked: Tracked) => Promise<Revert>): Promise<Revert> {
     rights.require(actor, 'approve', place.cwd);
+    requireWriterIn({ rights, walls }, actor, place.cwd);
     return tracker.withStore(place, (tracked) => {
       if (ledger.runningTurn(place.id)) {
         throw new Refusal('conflict', 'Claude is still working on these files. Stop the turn or let it finish first.');

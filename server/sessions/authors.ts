@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Rights } from '../access/rights.ts';
 import { leastOf, NOBODY } from '../access/roles.ts';
+import { mayWriteIn, requireWriterIn } from '../access/writers.ts';
 import { Person, type Role } from '../contract/rights.ts';
 import type { Base } from '../store/base.ts';
 import { bodyRow } from '../store/json.ts';
@@ -51,7 +52,8 @@ const KeyRow = z.object({ key: z.string() });
 
 type Needs = Base & { rights: Rights; walls: Walls; records: Records };
 
-export function createAuthors({ db, rights, walls, records }: Needs): Authors {
+export function createAuthors(needs: Needs): Authors {
+  const { db, rights, records } = needs;
   const find: Authors['find'] = (sessionId, key) =>
     db.get(Row, 'SELECT body FROM authorships WHERE session_id = ? AND key = ?', sessionId, key);
 
@@ -67,21 +69,14 @@ export function createAuthors({ db, rights, walls, records }: Needs): Authors {
     db.run('INSERT OR REPLACE INTO authorships VALUES (?, ?, ?)', sessionId, key, JSON.stringify(joined));
   }
 
-  /** Writing to an owner's session in the home folder would be as good as starting one there. */
-  function mayWrite(sessionId: string, person: Person): boolean {
-    const { cwd } = records.get(sessionId);
-    return (
-      rights.can(person, 'message', cwd) && (rights.can(person, 'any_workspace') || !walls.isGuardedWorkspace(cwd))
-    );
-  }
+  const mayWrite: Authors['mayWrite'] = (sessionId, person) => mayWriteIn(needs, person, records.get(sessionId).cwd);
 
   return {
     find,
     mayWrite,
     requireWriter(sessionId, person) {
       rights.require(person, 'message');
-      rights.require(person, 'message', records.get(sessionId).cwd);
-      if (!mayWrite(sessionId, person)) rights.require(person, 'any_workspace');
+      requireWriterIn(needs, person, records.get(sessionId).cwd);
     },
     of: (sessionId, key) =>
       find(sessionId, key) ?? { authors: find(sessionId, EVERYONE)?.authors ?? [], atDesk: false },

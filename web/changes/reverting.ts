@@ -6,9 +6,12 @@ import { useWhyNot } from '../api/live.ts';
 import { baseName, defuse, plural, toast } from '../kit/index.ts';
 
 export function useCannotRevert({ status }: Session): string | null {
-  const whyNot = useWhyNot('approve', 'revert changes');
+  const cannotAnswer = useWhyNot('approve', 'revert changes');
+  const cannotWrite = useWhyNot('message', 'revert changes');
   const isBusy = status === 'working' || status === 'waiting';
-  return whyNot ?? (isBusy ? 'Claude is still working. Stop the turn or let it finish first.' : null);
+  return (
+    cannotAnswer ?? cannotWrite ?? (isBusy ? 'Claude is still working. Stop the turn or let it finish first.' : null)
+  );
 }
 
 export function namesOf({ paths }: Revert): string {
