@@ -1,3 +1,4 @@
+import { openDatabase } from '../../server/store/database.ts';
 import { bash, expect, OWNER } from '../harness/world.ts';
 import { newBotToken, startBotApi } from '../stand-ins/bot-api.ts';
 import { botHealth, labels, test, withQuickTunnel } from './chat.ts';
@@ -171,4 +172,33 @@ test("a new bot's message is not taken for the old bot's of the same number", as
   } finally {
     await other.close();
   }
+});
+
+test('/new and a typed answer count once, though a crash has them handled again', async ({ world, owner }) => {
+  function sql(statement: string) {
+    const db = openDatabase(world.paths.databaseFile);
+    db.run(statement);
+    db.close();
+  }
+  await world.start();
+  await world.stop();
+  sql('CREATE TABLE kept (message_id, payload)');
+  sql('CREATE TRIGGER keep AFTER INSERT ON inbox BEGIN INSERT INTO kept VALUES (new.message_id, new.payload); END');
+  await world.start();
+  const options = ['X', 'Y'].map((label) => ({ label, description: label }));
+  const questions = [{ question: 'Title?', header: 'Post', multiSelect: false, options }];
+  world.model.script('ask me', [{ tool: 'AskUserQuestion', input: { questions } }, 'Noted it.']);
+  owner.send('/new shop ask me');
+  owner.send('My own title', { replyTo: await owner.waitFor('Title?') });
+  await owner.waitFor('Noted it.');
+
+  // As if the daemon had died after acting on each, and before noting that.
+  await world.kill();
+  sql('UPDATE inbox SET payload = (SELECT payload FROM kept WHERE kept.message_id = inbox.message_id)');
+  await world.start();
+  owner.send('/help');
+  await owner.waitFor('/status');
+  const { sessions } = await world.api().get('/api/sessions');
+  expect(sessions).toHaveLength(1);
+  expect(await world.handle(sessions[0].id).events('message')).toMatchObject([{ text: 'ask me' }]);
 });

@@ -13,6 +13,8 @@ const CONFIRM_MS = 20_000;
 export type Source = {
   /** Those whose own words are in it. */
   writers?: Person[];
+  /** Names the message that gave it. */
+  key?: string;
 };
 
 /** Answers a request, once. Resolves when its host has passed the answer on, and refuses if another came first. */
@@ -21,7 +23,7 @@ export async function answerRequest(
   actor: Actor,
   request: Request,
   answer: Answer,
-  { writers = [] }: Source,
+  { writers = [], key }: Source,
 ): Promise<Approval> {
   const { rights, guards, hosts, requests } = parts;
   const { id, sessionId, tool, outcome: before } = request.approval;
@@ -49,7 +51,7 @@ export async function answerRequest(
   const confirmed = requests.closed(id, AbortSignal.timeout(CONFIRM_MS)).catch(() => null);
   hosts.atomically(() => {
     if (note || (answers && isFreeText(request, answers))) joinTurn(parts, actor, writers, request);
-    release(parts, request, outcome, answers);
+    release(parts, request, outcome, { answers, key });
   });
 
   await confirmed;

@@ -23,6 +23,8 @@ export type Approvals = {
   /** With no check: the caller filters for its reader. */
   open(): Approval[];
   peek(id: string): Approval | undefined;
+  /** Whether its stored answer came with this key. */
+  wasAnsweredBy(id: string, key: string): boolean;
   /** The rules that people keep approving by hand. */
   frequent(workspace: string): Frequent[];
 };
@@ -76,6 +78,7 @@ export function createApprovals(base: Parts): Approvals {
       const request = requests.find(id);
       return request && requests.shown(request);
     },
+    wasAnsweredBy: (id, key) => requests.find(id)?.given?.key === key,
     frequent: (workspace) => requests.frequent(workspace, SUGGEST_AFTER),
   };
 }

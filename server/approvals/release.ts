@@ -1,17 +1,18 @@
 import { dialogReply, gateReply } from '../../hook/replies.ts';
-import type { Answer, Outcome } from '../contract/approvals.ts';
+import type { Outcome } from '../contract/approvals.ts';
 import type { Parts } from '../sessions/parts.ts';
 import { denialText, judge } from './judge.ts';
 import type { Requests } from './requests.ts';
 import type { Request } from './store.ts';
 
 export type Gatekeeping = Parts & { requests: Requests };
+type Given = NonNullable<Request['given']>;
 
 /** Stores an answer and sends it to the hook that waits. The request closes when the host says that it was in time. */
-export function release(parts: Gatekeeping, request: Request, outcome: Outcome, answers?: Answer['answers']): void {
+export function release(parts: Gatekeeping, request: Request, outcome: Outcome, more?: Omit<Given, 'outcome'>): void {
   const { guards, hosts, calls, requests } = parts;
   const { id, sessionId, tool } = request.approval;
-  const answered = { ...request, given: { outcome, answers } };
+  const answered = { ...request, given: { outcome, ...more } };
   hosts.atomically(() => {
     requests.save(answered);
     if (!outcome.by)

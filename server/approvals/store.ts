@@ -10,8 +10,8 @@ export const Request = z.object({
   stage: z.enum(['gate', 'dialog', 'trust', 'test']),
   workspace: z.string(),
   callId: z.string().nullable(),
-  /** An answer that is on its way. It becomes the outcome unless the desk has answered first. */
-  given: z.object({ outcome: Outcome, answers: Answer.shape.answers }).nullable(),
+  /** An answer that is on its way. It becomes the outcome unless the desk has answered first. `key` names its chat message. */
+  given: z.object({ outcome: Outcome, answers: Answer.shape.answers, key: z.string().optional() }).nullable(),
 });
 export type Request = z.infer<typeof Request>;
 

@@ -5,8 +5,8 @@ import { outcomeLine, type Picks } from './card.ts';
 import type { BotCore } from './core.ts';
 import type { Requests } from './requests.ts';
 
-/** Who answers which request, from which chat. */
-export type Answering = { actor: Actor; chatId: number; requestId: string };
+/** Who answers which request, from which chat; for a reply, with its message's key. */
+export type Answering = { actor: Actor; chatId: number; requestId: string; key?: string };
 
 /** Each returns a few words on what happened. */
 export type Answers = {
@@ -39,7 +39,7 @@ export function createAnswers({ approvals, audience }: BotCore, requests: Reques
     index: number,
     change: (before: Picks, question: { labels: string[]; multiSelect?: boolean }) => Omit<Picks, 'index'>,
   ): Promise<string> {
-    const { actor, chatId } = answering;
+    const { actor, chatId, key } = answering;
     const card = pending(answering);
     const questions = card.subject.kind === 'question' ? card.subject.questions : [];
     const question = questions[index];
@@ -54,12 +54,13 @@ export function createAnswers({ approvals, audience }: BotCore, requests: Reques
     if (missing > 0) return now.done ? `Noted. ${missing} more to answer.` : '';
     const answers = Object.fromEntries(questions.map((one, at) => [one.question, given[at]?.picked.join(', ') ?? '']));
     const writers = given.flatMap((one) => one?.writer ?? []);
-    return said(await approvals.answer(actor, card.id, { decision: 'allow', answers }, { writers }));
+    return said(await approvals.answer(actor, card.id, { decision: 'allow', answers }, { writers, key }));
   }
 
   return {
     async decide(answering, decision, message) {
-      return said(await approvals.answer(answering.actor, pending(answering).id, { decision, message }));
+      const { actor, key } = answering;
+      return said(await approvals.answer(actor, pending(answering).id, { decision, message }, { key }));
     },
     option: (answering, index, option) =>
       pick(answering, index, ({ picked }, { labels, multiSelect }) => {

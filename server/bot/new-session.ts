@@ -32,7 +32,7 @@ function freeName({ sessions }: BotCore, cwd: string): string {
 
 /** `/new [project or folder] [first message]`. */
 export async function newSession(core: BotCore, exchange: Exchange, text: string): Promise<void> {
-  const { actor, incoming } = exchange;
+  const { actor, incoming, key } = exchange;
   core.rights.require(actor, 'start');
   const projects = offered(core, exchange);
   const { word, rest } = firstWord(text);
@@ -56,7 +56,7 @@ export async function newSession(core: BotCore, exchange: Exchange, text: string
     throw new Refusal('forbidden', 'This group is not linked to that project.');
 
   const prompt = (typed || matches.length > 0 ? rest : text) || undefined;
-  const session = await core.sessions.start(actor, { name: freeName(core, cwd), cwd, prompt });
+  const session = await core.sessions.start(actor, { name: freeName(core, cwd), cwd, prompt, key });
   const next = prompt ? 'Its answer will come here.' : 'Reply to this message to prompt it.';
   exchange.respond({ body: rich('Started ', bold(session.name), ' in ', code(session.cwd), `. ${next}`) }, session.id);
 }

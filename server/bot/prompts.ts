@@ -32,12 +32,17 @@ export async function prompt(core: BotCore, answers: Answers, exchange: Exchange
 }
 
 async function answeredRequest({ approvals }: BotCore, answers: Answers, exchange: Exchange): Promise<boolean> {
-  const { actor, incoming, repliedTo } = exchange;
+  const { actor, incoming, repliedTo, key } = exchange;
   const request = repliedTo?.requestId ? approvals.peek(repliedTo.requestId) : null;
+  // It is handled again after a crash, and must not then become a prompt.
+  if (request && approvals.wasAnsweredBy(request.id, key)) {
+    exchange.acknowledge(request.sessionId);
+    return true;
+  }
   const question = repliedTo?.memo.question;
   if (!request || request.outcome || !(question || request.subject.kind === 'plan')) return false;
   if (incoming.files.length > 0) throw new Refusal('bad_input', 'Answer in words, and send the file afterwards.');
-  const answering = { actor, chatId: incoming.chatId, requestId: request.id };
+  const answering = { actor, chatId: incoming.chatId, requestId: request.id, key };
   if (question) await answers.words(answering, question.index, incoming.text);
   else await answers.decide(answering, 'deny', incoming.text);
   exchange.acknowledge(request.sessionId);

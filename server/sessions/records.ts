@@ -39,6 +39,8 @@ export const SessionRecord = z.object({
     checkout: z.string().nullable(),
   }),
   createdBy: Person,
+  /** Names the chat message that started it. */
+  startKey: z.string().optional(),
   createdAt: z.number(),
   updatedAt: z.number(),
   ended: z.object({ reason: z.string(), failed: z.boolean() }).nullable(),

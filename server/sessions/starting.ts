@@ -17,9 +17,12 @@ import { checkLength, type Sending } from './sending.ts';
 
 export type DeskRequest = Pick<NewSession, 'name' | 'cwd' | 'resume'> & Desk & { id?: string; args: string[] };
 
+/** A request whose `key` has been seen starts no second session, and sends its prompt only once. */
+export type StartRequest = NewSession & { key?: string };
+
 /** Each function that starts a session returns its id. */
 export type Starting = {
-  start(actor: Actor, request: NewSession): Promise<string>;
+  start(actor: Actor, request: StartRequest): Promise<string>;
   /** For `aipager session` and `resume`: the session that is meant, started if it does not run. */
   atDesk(actor: Actor, request: DeskRequest): Promise<{ id: string; started: boolean }>;
   conversations(actor: Actor, search?: string): Promise<Conversation[]>;
@@ -61,7 +64,7 @@ export function createStarting(parts: Parts & Helpers): Starting {
     timeline.notice(id, 'info', 'Resumed from an earlier Claude Code conversation.');
   }
 
-  async function create(actor: Actor, request: NewSession, desk?: Desk, flags?: Flags): Promise<string> {
+  async function create(actor: Actor, request: StartRequest, desk?: Desk, flags?: Flags): Promise<string> {
     const { name, level = null, autoAllow = null, model = null } = request;
     const earlier = request.resume ? await transcriptOf(actor, request.resume, desk?.env ?? process.env) : null;
     const said = earlier ? await lastSaid(earlier.file, IMPORTED) : [];
@@ -72,6 +75,7 @@ export function createStarting(parts: Parts & Helpers): Starting {
       ...{ level, autoAllow, model, args: flags?.lasting ?? [], startedAtDesk: desk !== undefined },
       conversation: earlier && { id: earlier.id, transcript: earlier.file },
       createdBy: { id: actor.id, name: actor.name },
+      startKey: request.key,
     };
     requirePlace(records, record);
     const launch = await launcher.prepare(record, desk);
@@ -83,8 +87,8 @@ export function createStarting(parts: Parts & Helpers): Starting {
     return id;
   }
 
-  async function start(actor: Actor, request: NewSession, desk?: Desk, flags?: Flags): Promise<string> {
-    const { name, prompt = '', level, autoAllow, model } = request;
+  async function start(actor: Actor, request: StartRequest, desk?: Desk, flags?: Flags): Promise<string> {
+    const { name, prompt = '', level, autoAllow, model, key } = request;
     rights.require(actor, 'start');
     if (prompt.trim()) rights.require(actor, 'message');
     checkLength(prompt);
@@ -101,8 +105,9 @@ export function createStarting(parts: Parts & Helpers): Starting {
       model: model ?? holder.model,
     };
     if (holder) await lifecycle.restart(actor, holder.id, { desk, change });
-    const id = holder?.id ?? (await create(actor, request, desk, flags));
-    if (prompt.trim()) sending.send(actor, id, { text: prompt });
+    const known = holder ?? records.all().find(({ startKey }) => key && startKey === key);
+    const id = known?.id ?? (await create(actor, request, desk, flags));
+    if (prompt.trim()) sending.send(actor, id, { text: prompt, key });
     return id;
   }
 
