@@ -81,9 +81,14 @@ async function requireFree(port: number): Promise<void> {
 }
 
 async function disable(): Promise<void> {
-  (await settings()).edit(set('enabled', false));
+  const file = await settings();
+  file.edit(set('enabled', false));
   await ifRunning(callDaemon('POST /control/reload'));
-  say('The app has no address now. The bot and `aipager open` still work.');
+  const { url, port } = file.get().miniapp;
+  const address = url
+    ? `aipager no longer gives out ${url}, but your proxy reaches the app until you stop it forwarding to port ${port}.`
+    : 'The app has no address now.';
+  say(`${address} The bot and \`aipager open\` still work.`);
 }
 
 async function status(options: { json?: boolean }): Promise<void> {

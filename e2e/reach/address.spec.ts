@@ -105,3 +105,10 @@ test("Tailscale's obstacles each name their fix, and its other serve settings ar
     close();
   }
 });
+
+test('disable does not claim to have closed your own proxy', async ({ world }) => {
+  const disable = async () => (await world.cli('miniapp', 'disable')).stdout;
+  expect(await disable()).toContain('no address now');
+  await world.cli('miniapp', 'enable', '--url', 'https://pager.example.com');
+  expect(await disable()).toContain(`your proxy reaches the app until you stop it forwarding to port ${world.port}`);
+});
