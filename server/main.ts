@@ -14,6 +14,7 @@ import type { Core } from './http/core.ts';
 import { openPort, type Port } from './http/port.ts';
 import { serveControl } from './http/servers.ts';
 import { keepAwake } from './sessions/awake.ts';
+import { createNotificationSettings } from './sessions/notifications.ts';
 import { createParts, type Needs } from './sessions/parts.ts';
 import { createPresence } from './sessions/presence.ts';
 import { createSessions } from './sessions/sessions.ts';
@@ -77,6 +78,7 @@ export async function startDaemon(): Promise<Daemon> {
       frequent: inner.approvals.frequent,
       workspaces: () => sessions.all().map(({ cwd }) => cwd),
     }),
+    notifications: createNotificationSettings(needs),
     updates: createUpdates(needs),
     tunnel: { url: () => tunnel.url(), state: () => tunnel.state(), health: () => tunnel.health() },
     bot: { health: () => bot.health() },

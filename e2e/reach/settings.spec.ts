@@ -41,3 +41,12 @@ test("Settings follows the tunnel live, and only an admin's switch silences fina
   await world.telegram.waitFor(OWNER.id, 'Heard.');
   expect(world.telegram.messages().filter(({ text }) => text.includes('Unheard.'))).toEqual([]);
 });
+
+test('the audit log names who changed the notifications', async ({ world }) => {
+  await world.configure({ security: { audit: { enabled: true } } });
+  await world.start();
+  await world.api().patch('/api/system/notifications', { holdSeconds: 5 });
+  const { entries } = await world.api().get('/api/audit');
+  expect(entries[0]).toMatchObject({ action: 'notifications.changed', actor: OWNER, detail: { holdSeconds: 5 } });
+  expect((await world.api().get('/api/system')).notifications.holdSeconds).toBe(5);
+});

@@ -2,6 +2,7 @@ import type { Access } from '../access/access.ts';
 import type { People } from '../access/people.ts';
 import type { Approvals } from '../approvals/approvals.ts';
 import type { Health } from '../contract/control.ts';
+import type { NotificationSettings } from '../sessions/notifications.ts';
 import type { Needs } from '../sessions/parts.ts';
 import type { Presence } from '../sessions/presence.ts';
 import type { Sessions } from '../sessions/sessions.ts';
@@ -17,6 +18,7 @@ export type Core = Needs & {
   approvals: Approvals;
   presence: Presence;
   rulebook: Rulebook;
+  notifications: NotificationSettings;
   updates: Updates;
   tunnel: Pick<Tunnel, 'url' | 'state' | 'health'>;
   bot: { health(): Health };

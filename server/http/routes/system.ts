@@ -3,15 +3,17 @@ import type { Rights } from '../../access/rights.ts';
 import type { Health } from '../../contract/control.ts';
 import { DONE } from '../../contract/route.ts';
 import type { systemRoutes } from '../../contract/system.ts';
+import type { NotificationSettings } from '../../sessions/notifications.ts';
 import type { Base } from '../../store/base.ts';
 import type { Tunnel } from '../../tunnel/tunnel.ts';
 import type { Updates } from '../../updates/updates.ts';
 import type { Handlers } from '../handlers.ts';
 
-type Core = Pick<Base, 'settings' | 'bus'> & {
+type Core = Pick<Base, 'settings'> & {
   rights: Rights;
   tunnel: Pick<Tunnel, 'state'>;
   bot: { health(): Health };
+  notifications: NotificationSettings;
   updates: Updates;
   port(): number;
 };
@@ -30,13 +32,7 @@ export function systemHandlers(core: Core): Handlers<typeof systemRoutes> {
       };
     },
     'PATCH /api/system/notifications': ({ actor, body }) => {
-      // They hold for everyone.
-      core.rights.require(actor, 'people');
-      const given = Object.entries({ answers: body.answers, hold_seconds: body.holdSeconds });
-      core.settings.edit(
-        ...given.flatMap(([key, value]) => (value === undefined ? [] : [{ set: ['notifications', key], value }])),
-      );
-      core.bus.publish({ type: 'changed', topic: 'system' });
+      core.notifications.change(actor, body);
       return DONE;
     },
     'GET /api/updates': ({ actor }) => core.updates.state(actor),
