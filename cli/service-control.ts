@@ -1,11 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { findPaths } from '../server/config/paths.ts';
 import type { Status } from '../server/contract/control.ts';
 import { Refusal } from '../server/contract/errors.ts';
 import { openService } from '../server/service/service.ts';
+import { within } from '../server/tunnel/within.ts';
 import { callDaemon, ifRunning } from './daemon.ts';
 
-const PATIENCE_MS = 45_000;
+const PATIENCE = { ms: 45_000, everyMs: 100 };
 
 export const daemonStatus = (): Promise<Status | null> => ifRunning(callDaemon('GET /control/status'));
 
@@ -20,7 +20,7 @@ export async function stopDaemon(): Promise<void> {
   const daemon = await daemonStatus();
   if (!daemon) return;
   await ifRunning(callDaemon('POST /control/stop'));
-  if (await eventually(async () => !(await daemonStatus()))) return;
+  if (await within(PATIENCE, async () => !(await daemonStatus()))) return;
   throw new Refusal('failed', `aipager does not stop. End it with \`kill ${daemon.pid}\`.`);
 }
 
@@ -30,13 +30,6 @@ export async function startService(): Promise<void> {
   const daemon = await daemonStatus();
   if (daemon && (await service.status()).installed && !(await isService(daemon))) await stopDaemon();
   await service.start();
-  if (await eventually(async () => (await daemonStatus()) !== null)) return;
+  if (await within(PATIENCE, async () => (await daemonStatus()) !== null)) return;
   throw new Refusal('failed', `The service does not come up. See \`aipager logs\` and \`${service.logs}\`.`);
-}
-
-async function eventually(holds: () => Promise<boolean>): Promise<boolean> {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(100)) {
-    if (await holds()) return true;
-  }
-  return false;
 }

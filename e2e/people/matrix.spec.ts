@@ -1,4 +1,4 @@
-import { BOT_ACTIONS } from '../../server/bot/actions.ts';
+import { COMMANDS, TAPS } from '../../server/bot/actions.ts';
 import { AppFrame } from '../../server/contract/live.ts';
 import { routes } from '../../server/contract/routes.ts';
 import { type Api, apiClient, type Person } from '../harness/api.ts';
@@ -7,6 +7,17 @@ import { expect, OWNER, test, until, type World } from '../harness/world.ts';
 import { anyMessage, type ChatRow, chatTable, TAKEN } from './chat-table.ts';
 import { ROLES, type RoleName, routeTable, type Scene } from './route-table.ts';
 import { ADMIN, addTeam, DEVELOPER, GUEST, STRANGER, VIEWER } from './team.ts';
+
+/** Everything that can be done through the chat. */
+const BOT_ACTIONS: string[] = [
+  '/start',
+  ...Object.keys(COMMANDS).map((name) => `/${name}`),
+  ...TAPS.map((name) => `tap ${name}`),
+  'send message',
+  'send file',
+  'reply to question',
+  'reply to plan',
+];
 
 const MEMBERS: Record<RoleName, Person> = { viewer: VIEWER, developer: DEVELOPER, admin: ADMIN, owner: OWNER };
 const reaches = (role: RoleName, least: RoleName) => ROLES.indexOf(role) >= ROLES.indexOf(least);

@@ -18,14 +18,3 @@ export type TapName = (typeof TAPS)[number];
 
 /** A button's data: what it does, and the one request, session or choice that it does it to. */
 export const tapData = (name: TapName, ...about: (string | number)[]): string => [name, ...about].join(':');
-
-/** Everything that can be done through the chat. */
-export const BOT_ACTIONS: string[] = [
-  '/start',
-  ...Object.keys(COMMANDS).map((name) => `/${name}`),
-  ...TAPS.map((name) => `tap ${name}`),
-  'send message',
-  'send file',
-  'reply to question',
-  'reply to plan',
-];

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Person } from '../contract/rights.ts';
 import type { Database, Value } from '../store/database.ts';
+import { jsonColumn } from '../store/json.ts';
 import { Content } from './content.ts';
 import { Incoming } from './incoming.ts';
 
@@ -41,25 +42,23 @@ export type Post = {
   heldUntil?: number;
 };
 
-const json = <Shape extends z.ZodType>(shape: Shape) => z.preprocess((text) => JSON.parse(String(text ?? '{}')), shape);
-
 const Row = z.object({
   id: z.number(),
   chatId: z.number(),
   key: z.string(),
-  content: json(Content),
+  content: jsonColumn(Content),
   /** The content as stored, to tell whether it changed while it was being sent. */
   stored: z.string(),
   readers: Readers,
   sessionId: z.string().nullable(),
   requestId: z.string().nullable(),
-  memo: json(Memo),
+  memo: jsonColumn(Memo),
   messageId: z.number().nullable(),
 });
 export type Row = z.infer<typeof Row>;
 
 const COLUMNS = `id, chat_id AS chatId, key, content, content AS stored, readers, session_id AS sessionId,
-  request_id AS requestId, memo, message_id AS messageId`;
+  request_id AS requestId, coalesce(memo, '{}') AS memo, message_id AS messageId`;
 const DAY_MS = 24 * 60 * 60 * 1000;
 const KEPT_DAYS = 30;
 

@@ -1,7 +1,7 @@
 import { applyPatch, createPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { boundHunks, fillHunks, formatHunk, parseHunks, redactedLines, splitLines, wholeHunks } from './hunks.ts';
+import { boundHunks, fillHunks, formatHunk, parseHunks, splitLines, wholeHunks } from './hunks.ts';
 
 const text = fc.string({
   unit: fc.constantFrom('a', 'b\n', '\n', '-- ', '@@ -1 +1 @@', '+', '\\', '😀'),
@@ -32,18 +32,6 @@ test('bounded hunks stay within their bounds, and say so whenever anything is mi
       expect(kept.join('').length).toBeLessThanOrEqual(chars + 1);
       expect(kept.join('').isWellFormed()).toBe(true);
       expect(note === undefined).toBe(JSON.stringify(hunks) === JSON.stringify(whole));
-    }),
-    RUNS,
-  );
-});
-
-test('redaction never moves a line or lets the secret through', () => {
-  fc.assert(
-    fc.property(text, text, fc.nat(5), (top, bottom, length) => {
-      const file = `${top}<${'secret\n'.repeat(length)}>${bottom}`;
-      const lines = redactedLines(file, (all) => all.replace(/<.*>/s, '[redacted]'));
-      expect(lines).toHaveLength(splitLines(file).length);
-      expect(lines.join('\n')).not.toContain('secret');
     }),
     RUNS,
   );

@@ -1,6 +1,6 @@
-import { diffArrays } from 'diff';
 import type { Hunk } from '../contract/diff.ts';
 
+/** Every line keeps its number. */
 export type Redact = (text: string) => string;
 export type Bounds = { lines: number; chars: number };
 
@@ -11,19 +11,7 @@ export function splitLines(text: string): string[] {
 
 /** A file's lines without its secrets. It is redacted whole, because a hunk may show only the middle of a key. */
 export function redactedLines(text: string, redact: Redact): string[] {
-  const lines = splitLines(text);
-  const clean = splitLines(redact(text));
-  if (clean.length === lines.length) return clean;
-
-  // A secret of several lines became one. Pad it out again, so that every line keeps its number.
-  const padded: string[] = [];
-  let consumed = 0;
-  for (const part of diffArrays(lines, clean)) {
-    if (!part.removed && !part.added) while (padded.length < consumed) padded.push('[redacted]');
-    if (!part.added) consumed += part.count;
-    if (!part.removed) for (const kept of part.value) padded.push(kept);
-  }
-  return lines.map((_, index) => padded[index] ?? '[redacted]');
+  return splitLines(redact(text));
 }
 
 /** The same hunks, with the text of each line taken from these versions of the two files. */

@@ -1,11 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import type { Database } from '../store/database.ts';
+import { jsonColumn } from '../store/json.ts';
 import { Step } from './revert.ts';
 import { Snapshot } from './snapshots.ts';
-
-const json = <Schema extends z.ZodType>(schema: Schema) =>
-  z.preprocess((text) => JSON.parse(String(text)) as unknown, schema);
 
 const Baseline = z.object({ folder: z.string(), root: z.string(), snapshot: z.string() });
 export type Baseline = z.infer<typeof Baseline>;
@@ -21,10 +19,10 @@ const TurnRow = z.object({
 });
 export type TurnRow = z.infer<typeof TurnRow>;
 
-const RevertRow = z.object({ id: z.string(), steps: json(z.array(Step)) });
+const RevertRow = z.object({ id: z.string(), steps: jsonColumn(z.array(Step)) });
 export type RevertRow = z.infer<typeof RevertRow>;
 
-const SnapshotRow = z.object({ content: json(Snapshot) });
+const SnapshotRow = z.object({ content: jsonColumn(Snapshot) });
 
 /** Which snapshot belongs to which session and turn, and what each revert did. */
 export type Ledger = {

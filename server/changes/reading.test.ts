@@ -162,7 +162,10 @@ test('a link shows where it points and not what is there', async () => {
 test('a secret of many lines is redacted where a hunk shows only its middle, and lines keep their numbers', async () => {
   const body = Array.from({ length: 20 }, () => randomBytes(12).toString('hex'));
   const text = (lines, last) => `top\nBEGIN\n${lines.join('\n')}\nEND\n${last}\n`;
-  const p = project({ a: text(body, 'x') }, { redact: (all) => all.replace(/BEGIN.*END/s, '[redacted]') });
+  const p = project(
+    { a: text(body, 'x') },
+    { redact: (all) => all.replace(/BEGIN.*END/s, (key) => key.replace(/.+/g, '[redacted]')) },
+  );
   await p.turn({ a: text(body.with(10, 'changed'), 'y') });
   const diff = await p.diff('a');
   expect(body.filter((line) => JSON.stringify(diff).includes(line))).toEqual([]);

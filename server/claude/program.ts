@@ -4,6 +4,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { expandHome } from '../config/paths.ts';
 import type { Config } from '../config/schema.ts';
+import { compareVersions } from '../config/version-order.ts';
 import { Refusal } from '../contract/errors.ts';
 
 export type ClaudeProgram = { path: string; version: string };
@@ -12,9 +13,6 @@ export type ClaudeProgram = { path: string; version: string };
 const OLDEST = '2.1.295';
 
 const run = promisify(execFile);
-
-export const isOlder = (version: string, than: string): boolean =>
-  version.localeCompare(than, 'en', { numeric: true }) < 0;
 
 /** Relative entries of PATH are skipped: they would name a program in the workspace. */
 function findProgram(name: string, env: NodeJS.ProcessEnv): string | undefined {
@@ -47,7 +45,7 @@ export async function checkClaude(config: Pick<Config, 'claude'>, env: NodeJS.Pr
       `${file} does not run as Claude Code. Reinstall it, or set claude.path in config.yaml.`,
     );
   }
-  if (isOlder(version, OLDEST)) {
+  if (compareVersions(version, OLDEST) < 0) {
     throw new Refusal(
       'unavailable',
       `Claude Code ${version} is too old to be gated safely. Run \`claude update\` for ${OLDEST} or newer.`,

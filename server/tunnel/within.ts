@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-type Patience = { ms: number; everyMs: number; signal: AbortSignal };
+type Patience = { ms: number; everyMs: number; signal?: AbortSignal };
 
 /** Whether `holds` came true in time. Throws when `signal` is aborted. */
 export async function within({ ms, everyMs, signal }: Patience, holds: () => Promise<boolean>): Promise<boolean> {

@@ -1,7 +1,8 @@
 import type { Config } from '../config/schema.ts';
+import { compareVersions } from '../config/version-order.ts';
 import { messageOf } from '../contract/errors.ts';
 import type { Versions } from '../contract/system.ts';
-import { compareVersions, isNewer } from './newer.ts';
+import { isNewer } from './newer.ts';
 import { withoutCredentials } from './npm.ts';
 import { describeBuild, fetchOffer, installedBuild, type Offer, updateSource } from './source.ts';
 import { claudeVersion, newestClaude } from './update-claude.ts';

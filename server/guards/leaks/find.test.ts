@@ -74,6 +74,21 @@ test.each([
   }
 });
 
+test('redaction never moves a line, wherever a secret is broken', () => {
+  const secrets = [...makeCredentials(), makePrivateKey('rsa', { modulusLength: 1024 })].map(({ text }) => text);
+  const property = fc.property(
+    fc.constantFrom(...secrets),
+    fc.nat(),
+    fc.constantFrom('\n', '\r\n'),
+    (text, at, end) => {
+      const place = at % text.length;
+      const broken = [text.slice(0, place), text.slice(place), text].join(end);
+      expect(redact(broken).split('\n')).toHaveLength(broken.split('\n').length);
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
 test("a key's line that looks like a path is caught, and a real path after its header is not", () => {
   const [header] = makePrivateKey().text.split('\n');
   const path = '/home/dev/projects/shop/scripts/release/publish';
