@@ -98,6 +98,8 @@ test("trap 19: a developer's subagent and background task keep their author whil
   await owner.wait('no shell', async () => !/\d shell/.test((await owner.screen()).split('\n❯').at(-1)));
   lastReply.open();
   expect(await askedFor(owner, 'together')).toEqual(BOTH);
+  await owner.status('idle');
+  expect((await owner.events('turn')).filter(({ outcome }) => outcome === 'interrupted')).toEqual([]);
 });
 
 test("a developer's scheduled prompt gains nothing, though it poses as an owner's task or a command", async ({

@@ -69,6 +69,8 @@ export function followTurns(parts: Parts & { messages: Messages; replies: Replie
     // Prompts that have waited together each get an id, but the model acts on them all under the last one.
     const { turn: running } = records.get(id);
     if (running) authors.join(id, key, authors.of(id, running));
+    // A notification stops nothing: the running turn goes on under its id.
+    if (notification && running !== key) end(id, { outcome: 'done' });
     begin(id, key, sent?.text ?? notification?.summary ?? prompt);
     if (sent?.author) {
       authors.join(id, key, { authors: [sent.author], atDesk: false });
