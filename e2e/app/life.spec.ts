@@ -176,3 +176,32 @@ test('trap 20: a restart ends the whole old tree first, and a failed launch show
   await expect(title(app)).toContainText('Failed');
   await app.check('session-failed');
 });
+
+test('the form for an ended session’s conversation shows the settings that it resumes with', async ({
+  world,
+  openApp,
+}) => {
+  const session = await world.session({ name: 'mugs', level: 'full', model: 'haiku' });
+  await session.run('Name the shop');
+  await world.api().delete(`/api/sessions/${session.id}`);
+  const app = await openApp({ route: 'new' });
+  const tab = (name: string) => app.page.getByRole('tab', { name }).click();
+
+  await tab('Resume earlier');
+  await app.page.locator('.conversation-title').click();
+  await expect(app.button(/^Autonomy/)).toContainText('Full');
+  await expect(app.button(/^Model/)).toContainText('Haiku');
+  await app.check('new-resume-ended');
+  await tab('Start fresh');
+  await expect(app.button(/^Autonomy/)).toContainText('Supervised');
+
+  await tab('Resume earlier');
+  await app.button(/^Model/).click();
+  await sheet(app).getByRole('radio', { name: 'Default' }).check();
+  await tap(sheet(app), 'Use this model');
+  await app.button('Resume conversation').click();
+  await send(app, 'And a slogan');
+  await finished(app, 2);
+  expect(await session.get()).toMatchObject({ name: 'mugs', level: 'full' });
+  expect(world.model.requests.findLast(({ tools }) => tools?.length).model).not.toContain('haiku');
+});

@@ -95,7 +95,14 @@ export const TerminalKey = z.enum([
 ]);
 export type TerminalKey = z.infer<typeof TerminalKey>;
 
-export const Conversation = z.object({ id: z.string(), cwd: z.string(), title: z.string(), updatedAt: z.number() });
+export const Conversation = z.object({
+  id: z.string(),
+  cwd: z.string(),
+  title: z.string(),
+  updatedAt: z.number(),
+  /** The ended session that a resume restarts, with the settings of its own that it keeps unless given others. */
+  session: NewSession.pick({ name: true, model: true, level: true, autoAllow: true }).optional(),
+});
 export type Conversation = z.infer<typeof Conversation>;
 
 export const SlashCommand = z.object({ name: z.string(), description: z.string() });

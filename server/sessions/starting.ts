@@ -33,6 +33,10 @@ const LISTED = 50;
 
 type Helpers = { folders: Folders; launcher: Launcher; lifecycle: Lifecycle; sending: Sending };
 
+function settingsOf({ name, model, level, autoAllow }: SessionRecord): Conversation['session'] {
+  return { name, model: model ?? undefined, level: level ?? undefined, autoAllow: autoAllow ?? undefined };
+}
+
 export function createStarting(parts: Parts & Helpers): Starting {
   const { rights, guards, redactor, records, timeline, authors, folders, launcher, lifecycle, sending } = parts;
   const holderOf = (conversation?: string): SessionRecord | undefined =>
@@ -137,8 +141,10 @@ export function createStarting(parts: Parts & Helpers): Starting {
       const found: Conversation[] = [];
       for await (const { file: _, ...conversation } of transcripts(claudeHome(process.env))) {
         const text = redactor.redact(`${conversation.title} ${conversation.cwd} ${conversation.id}`).toLowerCase();
-        const isOffered = rights.can(actor, 'start', conversation.cwd) && holderOf(conversation.id)?.ended !== null;
-        if (isOffered && words.every((word) => text.includes(word)) && found.push(conversation) === LISTED) break;
+        const holder = holderOf(conversation.id);
+        const isOffered = rights.can(actor, 'start', conversation.cwd) && holder?.ended !== null;
+        if (!isOffered || !words.every((word) => text.includes(word))) continue;
+        if (found.push({ ...conversation, session: holder && settingsOf(holder) }) === LISTED) break;
       }
       return found;
     },

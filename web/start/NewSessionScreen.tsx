@@ -30,7 +30,6 @@ type Form = Partial<Autonomy> & { cwd?: string; name: string; prompt: string; mo
 const BLANK: Form = { name: '', prompt: '', model: 'default' };
 
 export default function NewSessionScreen(): ReactElement {
-  const [form, setForm] = useDraft('new-session', BLANK);
   const [tab, setTab] = useState<'fresh' | 'resume'>('fresh');
   const [chosen, setChosen] = useState<Conversation | null>(null);
   const [sheet, setSheet] = useState<'model' | 'autonomy' | null>(null);
@@ -41,6 +40,11 @@ export default function NewSessionScreen(): ReactElement {
   const cannotStart = useWhyNot('start', 'start sessions');
 
   const conversation = tab === 'resume' ? chosen : null;
+  // An ended session has a form of its own, so that its autonomy never carries over to a fresh one.
+  const held = conversation?.session;
+  const blank = { ...BLANK, ...held };
+  const [draft, setForm] = useDraft<Form>(held ? `resume.${conversation.id}` : 'new-session', blank);
+  const form = { ...blank, ...draft };
   const choosing = tab === 'resume' && !chosen;
   const cwd = conversation?.cwd ?? form.cwd ?? offered.data?.projects[0]?.path;
   const suggestedName = cwd
@@ -63,14 +67,14 @@ export default function NewSessionScreen(): ReactElement {
         cwd: folder,
         name: form.name.trim() || suggestedName,
         prompt: form.prompt.trim() || undefined,
-        model: form.model === 'default' ? undefined : form.model,
+        model: form.model === 'default' && !held?.model ? undefined : form.model,
         level: form.level,
         autoAllow: form.autoAllow,
         resume: conversation?.id,
       },
     });
     haptic('success');
-    setForm(BLANK);
+    setForm(blank);
     receive({ type: 'session', session });
     navigate(`session/${session.id}`, { replace: true });
   }
