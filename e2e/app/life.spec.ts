@@ -205,3 +205,17 @@ test('the form for an ended session’s conversation shows the settings that it 
   expect(await session.get()).toMatchObject({ name: 'mugs', level: 'full' });
   expect(world.model.requests.findLast(({ tools }) => tools?.length).model).not.toContain('haiku');
 });
+
+test('starting again after a lost reply starts one session, with one first message', async ({ world, openApp }) => {
+  const first = await world.session({ name: 'first' });
+  const app = await openApp({ route: 'new' });
+  await app.page.route('**/api/sessions', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await app.page.getByLabel('First message').fill('Only once, please');
+  await app.button('Start session').click();
+  await expect(app.page.getByText('Your machine cannot be reached')).toBeVisible();
+  await app.page.reload();
+  await app.button('Start session').click();
+  await finished(app, 1);
+  await expect(timeline(app).locator('.message')).toHaveCount(1);
+  expect((await world.api().get('/api/sessions')).sessions.filter(({ id }) => id !== first.id)).toHaveLength(1);
+});

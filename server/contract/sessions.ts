@@ -55,6 +55,8 @@ export const NewSession = z.object({
   autoAllow: z.boolean().optional(),
   /** The id of an earlier Claude Code conversation to continue. */
   resume: z.uuid().optional(),
+  /** The same person's repeated key starts one session, and sends its prompt once. */
+  key: z.string().max(200).optional(),
 });
 export type NewSession = z.infer<typeof NewSession>;
 

@@ -39,7 +39,7 @@ export const SessionRecord = z.object({
     checkout: z.string().nullable(),
   }),
   createdBy: Person,
-  /** Names the chat message that started it. */
+  /** Names the request that started or resumed it, and its sender. */
   startKey: z.string().optional(),
   createdAt: z.number(),
   updatedAt: z.number(),

@@ -1,6 +1,6 @@
 import { Refusal } from '../contract/errors.ts';
 import type { Actor } from '../contract/rights.ts';
-import type { Session, SessionChange } from '../contract/sessions.ts';
+import type { NewSession, Session, SessionChange } from '../contract/sessions.ts';
 import { placesOf } from '../host/places.ts';
 import { createBoard } from './board.ts';
 import { followConversation } from './conversation.ts';
@@ -16,7 +16,7 @@ import { followResults } from './results.ts';
 import { keepRetention } from './retention.ts';
 import { createScreens, type Screens } from './screens.ts';
 import { createSending, type Sending } from './sending.ts';
-import { createStarting, type DeskRequest, type Starting, type StartRequest } from './starting.ts';
+import { createStarting, type DeskRequest, type Starting } from './starting.ts';
 import { followSubagents } from './subagents.ts';
 import { followTurns } from './turns.ts';
 
@@ -33,7 +33,7 @@ export type Sessions = Sending &
     all(): Session[];
     peek(id: string): Session | undefined;
     folderOf(id: string): string | undefined;
-    start(actor: Actor, request: StartRequest): Promise<Session>;
+    start(actor: Actor, request: NewSession): Promise<Session>;
     atDesk(actor: Actor, request: DeskRequest): Promise<{ session: Session; socket: string; started: boolean }>;
     change(actor: Actor, id: string, change: SessionChange): Promise<Session>;
     end(actor: Actor, id: string): Promise<Session>;

@@ -17,12 +17,9 @@ import { checkLength, type Sending } from './sending.ts';
 
 export type DeskRequest = Pick<NewSession, 'name' | 'cwd' | 'resume'> & Desk & { id?: string; args: string[] };
 
-/** A request whose `key` has been seen starts no second session, and sends its prompt only once. */
-export type StartRequest = NewSession & { key?: string };
-
 /** Each function that starts a session returns its id. */
 export type Starting = {
-  start(actor: Actor, request: StartRequest): Promise<string>;
+  start(actor: Actor, request: NewSession): Promise<string>;
   /** For `aipager session` and `resume`: the session that is meant, started if it does not run. */
   atDesk(actor: Actor, request: DeskRequest): Promise<{ id: string; started: boolean }>;
   conversations(actor: Actor, search?: string): Promise<Conversation[]>;
@@ -32,6 +29,8 @@ const IMPORTED = 30;
 const LISTED = 50;
 
 type Helpers = { folders: Folders; launcher: Launcher; lifecycle: Lifecycle; sending: Sending };
+
+const startKeyOf = ({ id }: Actor, { key }: NewSession): string | undefined => key && `${id} ${key}`;
 
 function settingsOf({ name, model, level, autoAllow }: SessionRecord): Conversation['session'] {
   return { name, model: model ?? undefined, level: level ?? undefined, autoAllow: autoAllow ?? undefined };
@@ -68,7 +67,7 @@ export function createStarting(parts: Parts & Helpers): Starting {
     timeline.notice(id, 'info', 'Resumed from an earlier Claude Code conversation.');
   }
 
-  async function create(actor: Actor, request: StartRequest, desk?: Desk, flags?: Flags): Promise<string> {
+  async function create(actor: Actor, request: NewSession, desk?: Desk, flags?: Flags): Promise<string> {
     const { name, level = null, autoAllow = null, model = null } = request;
     const earlier = request.resume ? await transcriptOf(actor, request.resume, desk?.env ?? process.env) : null;
     const said = earlier ? await lastSaid(earlier.file, IMPORTED) : [];
@@ -79,7 +78,7 @@ export function createStarting(parts: Parts & Helpers): Starting {
       ...{ level, autoAllow, model, args: flags?.lasting ?? [], startedAtDesk: desk !== undefined },
       conversation: earlier && { id: earlier.id, transcript: earlier.file },
       createdBy: { id: actor.id, name: actor.name },
-      startKey: request.key,
+      startKey: startKeyOf(actor, request),
     };
     requirePlace(records, record);
     const launch = await launcher.prepare(record, desk);
@@ -91,13 +90,15 @@ export function createStarting(parts: Parts & Helpers): Starting {
     return id;
   }
 
-  async function start(actor: Actor, request: StartRequest, desk?: Desk, flags?: Flags): Promise<string> {
+  async function start(actor: Actor, request: NewSession, desk?: Desk, flags?: Flags): Promise<string> {
     const { name, prompt = '', level, autoAllow, model, key } = request;
     rights.require(actor, 'start');
     if (prompt.trim()) rights.require(actor, 'message');
     checkLength(prompt);
     requireAutonomy(parts, actor, request);
-    const holder = holderOf(request.resume);
+    const startKey = startKeyOf(actor, request);
+    const repeated = startKey ? records.all().find((record) => record.startKey === startKey) : undefined;
+    const holder = repeated ? undefined : holderOf(request.resume);
     if (holder && !holder.ended) {
       rights.require(actor, 'view', holder.cwd);
       throw new Refusal('conflict', `That conversation is already running, as ${holder.name}.`);
@@ -107,10 +108,10 @@ export function createStarting(parts: Parts & Helpers): Starting {
       level: level ?? holder.level,
       autoAllow: autoAllow ?? holder.autoAllow,
       model: model ?? holder.model,
+      startKey: startKey ?? holder.startKey,
     };
     if (holder) await lifecycle.restart(actor, holder.id, { desk, change });
-    const known = holder ?? records.all().find(({ startKey }) => key && startKey === key);
-    const id = known?.id ?? (await create(actor, request, desk, flags));
+    const id = (repeated ?? holder)?.id ?? (await create(actor, request, desk, flags));
     if (prompt.trim()) sending.send(actor, id, { text: prompt, key });
     return id;
   }

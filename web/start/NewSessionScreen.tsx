@@ -25,7 +25,8 @@ import { ConversationRow, Conversations } from './Conversations.tsx';
 import { freeName } from './name.ts';
 import { Projects } from './Projects.tsx';
 
-type Form = Partial<Autonomy> & { cwd?: string; name: string; prompt: string; model: string };
+/** `key` lasts from an attempt until the next edit, so that trying again after a lost reply starts one session. */
+type Form = Partial<Autonomy> & { cwd?: string; name: string; prompt: string; model: string; key?: string };
 
 const BLANK: Form = { name: '', prompt: '', model: 'default' };
 
@@ -58,10 +59,12 @@ export default function NewSessionScreen(): ReactElement {
 
   function edit(change: Partial<Form>): void {
     setError(null);
-    setForm((last) => ({ ...last, ...change }));
+    setForm((last) => ({ ...last, key: undefined, ...change }));
   }
 
   async function start(folder: string): Promise<void> {
+    const { key = crypto.randomUUID() } = form;
+    edit({ key });
     const session = await api('POST /api/sessions', {
       body: {
         cwd: folder,
@@ -71,6 +74,7 @@ export default function NewSessionScreen(): ReactElement {
         level: form.level,
         autoAllow: form.autoAllow,
         resume: conversation?.id,
+        key: key + (conversation?.id ?? ''),
       },
     });
     haptic('success');
