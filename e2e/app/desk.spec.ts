@@ -82,3 +82,42 @@ test('trap 17: desk and phone share one process and one state, and the user’s 
   await expect.poll(() => world.exists('survived.txt')).toBe(true);
   await world.desk('session', 'shop').shows('Let it go');
 });
+
+test('Enter in the Terminal tab cannot approve a request that was not on the screen', async ({ world, openApp }) => {
+  world.model.script('Make files', [bash('touch seen.txt'), bash('touch unseen.txt')]);
+  const session = await world.session({ prompt: 'Make files' });
+  const first = await session.request();
+  const app = await openApp({ route: `session/${session.id}/terminal` });
+  const screen = app.page.getByRole('region', { name: 'Terminal screen' });
+  await expect(screen).toContainText('Do you want to proceed?');
+
+  const json = await world.api().get(`/api/sessions/${session.id}/terminal`);
+  let poll: 'stale' | 'fails' | 'works' = 'stale';
+  await app.page.route('**/terminal', (route) => {
+    if (poll === 'works' || route.request().method() !== 'GET') return route.continue();
+    return poll === 'stale' ? route.fulfill({ json }) : route.abort();
+  });
+  await session.allow(first);
+  await session.request(({ id }) => id !== first.id);
+  await app.button('Enter').click();
+  await expect(app.page.getByText('the key was not pressed')).toBeVisible();
+  expect(await session.requests()).toHaveLength(1);
+
+  poll = 'fails';
+  await expect(app.page.getByText('This screen is out of date')).toBeVisible();
+  await expect(app.button('Enter')).toBeDisabled();
+  await app.check('terminal-stale');
+  expect(world.exists('unseen.txt')).toBe(false);
+
+  poll = 'works';
+  await expect(screen).toContainText('touch unseen.txt');
+  await app.button('Enter').click();
+  await expect.poll(() => world.exists('unseen.txt')).toBe(true);
+
+  await test.step('a tap just after Enter is ignored', async () => {
+    await app.page.clock.install();
+    await app.page.clock.pauseAt(Date.now() + 2000);
+    await app.button('Enter').click();
+    await expect(app.button('Enter')).toHaveAttribute('title', /Read the screen first/);
+  });
+});

@@ -97,6 +97,14 @@ export const TerminalKey = z.enum([
 ]);
 export type TerminalKey = z.infer<typeof TerminalKey>;
 
+/** `requests` has the ids of those that were open when the screen was read. */
+export const TerminalScreen = z.object({ text: z.string(), cols: z.number(), requests: z.array(z.string()) });
+export type TerminalScreen = z.infer<typeof TerminalScreen>;
+
+/** With the `requests` of the screen that the person saw, the key is refused if it might answer another. */
+export const KeyPress = z.object({ key: TerminalKey, requests: z.array(z.string()).optional() });
+export type KeyPress = z.infer<typeof KeyPress>;
+
 export const Conversation = z.object({
   id: z.string(),
   cwd: z.string(),
@@ -157,8 +165,8 @@ export const sessionRoutes = {
     ),
     reply: z.object({ id: z.string(), name: z.string() }),
   },
-  'GET /api/sessions/:id/terminal': { reply: z.object({ text: z.string(), cols: z.number() }) },
-  'POST /api/sessions/:id/terminal': { body: z.object({ key: TerminalKey }), reply: Done },
+  'GET /api/sessions/:id/terminal': { reply: TerminalScreen },
+  'POST /api/sessions/:id/terminal': { body: KeyPress, reply: Done },
   /** Configured and recent folders in which the caller may start a session. */
   'GET /api/projects': { reply: z.object({ projects: z.array(Folder), canBrowse: z.boolean() }) },
   'GET /api/folders': {

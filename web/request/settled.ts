@@ -1,7 +1,7 @@
 import { type RefObject, useLayoutEffect, useState } from 'react';
 
 /** Longer than the gap in a double tap, and than it takes to check a finger that is already on its way. */
-const SETTLE_MS = 600;
+export const SETTLE_MS = 600;
 const NOTICEABLE_PX = 8;
 
 /**

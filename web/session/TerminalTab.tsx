@@ -1,9 +1,10 @@
-import { type ReactElement, useEffect } from 'react';
+import { type ReactElement, useEffect, useState } from 'react';
 import type { Session, TerminalKey } from '../../server/contract/sessions.ts';
 import { api } from '../api/client.ts';
 import { inView, useCan, useWhyNot } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
-import { Button, Empty, Footer, Loaded } from '../kit/index.ts';
+import { Banner, Button, Empty, Footer, Loaded } from '../kit/index.ts';
+import { SETTLE_MS } from '../request/settled.ts';
 import { useFollow } from '../timeline/follow.ts';
 import { ScreenText } from './ScreenText.tsx';
 
@@ -36,7 +37,18 @@ function LiveTerminal({ id }: { id: string }): ReactElement {
   const { reload } = screen;
   const { scroller } = useFollow();
   const mayType = useCan('terminal');
-  const whyNot = useWhyNot('terminal');
+  const whyNot = useWhyNot('terminal') ?? screen.error ?? (screen.data ? null : 'Wait for the screen to load.');
+  const requests = screen.data?.requests;
+
+  // Enter is the key that approves, so it rests after each use and when the requests change. Arrows may be quick.
+  const [enters, setEnters] = useState(0);
+  const moment = `${enters} ${requests}`;
+  const [settled, setSettled] = useState('');
+  useEffect(() => {
+    const timer = setTimeout(setSettled, SETTLE_MS, moment);
+    return () => clearTimeout(timer);
+  }, [moment]);
+  const tooSoon = settled !== moment && 'Read the screen first, then press Enter.';
 
   useEffect(() => {
     let open = true;
@@ -51,8 +63,12 @@ function LiveTerminal({ id }: { id: string }): ReactElement {
   }, [reload]);
 
   async function press(key: TerminalKey): Promise<void> {
-    await api('POST /api/sessions/:id/terminal', { params: { id }, body: { key } });
-    reload();
+    try {
+      await api('POST /api/sessions/:id/terminal', { params: { id }, body: { key, requests } });
+    } finally {
+      if (key === 'enter') setEnters(enters + 1);
+      reload();
+    }
   }
 
   return (
@@ -64,13 +80,18 @@ function LiveTerminal({ id }: { id: string }): ReactElement {
         </div>
       </div>
       <Footer>
+        {screen.data && screen.error && (
+          <Banner tone="warning" title="This screen is out of date">
+            {screen.error}
+          </Banner>
+        )}
         {mayType ? (
           <div className="terminal-keys">
             {KEYS.map(({ key, face, name }) => (
               <Button
                 key={key}
                 kind={key === 'enter' ? 'primary' : 'tinted'}
-                whyNot={whyNot}
+                whyNot={whyNot ?? (key === 'enter' && tooSoon)}
                 onClick={() => press(key)}
               >
                 <span aria-hidden={Boolean(name)}>{face}</span>

@@ -34,7 +34,7 @@ export function sessionHandlers({ sessions }: { sessions: Sessions }): Handlers<
         body instanceof Blob ? new Uint8Array(await body.arrayBuffer()) : body,
       ),
     'GET /api/sessions/:id/terminal': ({ actor, params }) => sessions.screen(actor, params.id),
-    'POST /api/sessions/:id/terminal': ({ actor, params, body }) => done(sessions.press(actor, params.id, body.key)),
+    'POST /api/sessions/:id/terminal': ({ actor, params, body }) => done(sessions.press(actor, params.id, body)),
     'GET /api/projects': ({ actor }) => sessions.projects(actor),
     'GET /api/folders': ({ actor, query }) => sessions.browse(actor, query.path),
     'GET /api/conversations': async ({ actor, query }) => ({
