@@ -219,3 +219,27 @@ test('starting again after a lost reply starts one session, with one first messa
   await expect(timeline(app).locator('.message')).toHaveCount(1);
   expect((await world.api().get('/api/sessions')).sessions.filter(({ id }) => id !== first.id)).toHaveLength(1);
 });
+
+test('the e-stop can be engaged while the socket is down', async ({ world, openApp }) => {
+  const session = await world.session();
+  const app = await openApp({ route: `session/${session.id}` });
+  let drop: () => Promise<void>;
+  await app.page.routeWebSocket('**/api/live', (socket) => {
+    if (drop) return socket.close();
+    socket.connectToServer();
+    drop = () => socket.close();
+  });
+  await app.page.reload();
+  await expect(title(app)).toContainText('Idle');
+  await drop();
+  await expect(app.page.getByText('Offline. Reconnecting…')).toBeVisible();
+
+  await fromMenu(app, 'E-stop all sessions');
+  await expect(sheet(app)).toContainText('Emergency stop');
+  await app.back();
+  await expect(app.page.getByRole('dialog')).toHaveCount(0);
+  await app.back();
+  await app.button('E-stop').click();
+  await app.button('Stop everything').click();
+  await expect.poll(() => world.api().get('/api/estop')).toMatchObject({ engaged: true });
+});

@@ -77,6 +77,11 @@ export function useCan(right: Capability): boolean {
   return useMe().role.capabilities.includes(right);
 }
 
+/** For the e-stop's controls. A dropped socket does not disable them: the request may still get through. */
+export function useCannotEstop(): string | null {
+  return useCan('estop') ? null : 'Your role may not engage the e-stop.';
+}
+
 /** For a control's `whyNot`: the reason it cannot be used now, or null. `doing` follows "may not". */
 export function useWhyNot(right: Capability, doing = 'do this'): string | null {
   const { role } = useMe();

@@ -1,7 +1,7 @@
 import { type ReactElement, useEffect, useState } from 'react';
 import type { EstopState } from '../../server/contract/live.ts';
 import { api } from '../api/client.ts';
-import { receive, useCan, useLive, useWhyNot } from '../api/live.ts';
+import { receive, useCannotEstop, useLive, useWhyNot } from '../api/live.ts';
 import { Banner, Button, clock, defuse, Sheet, toast } from '../kit/index.ts';
 import { CodeSheet } from './CodeSheet.tsx';
 
@@ -18,8 +18,7 @@ export default function Estop({ onClose }: Props): ReactElement {
 }
 
 function Engage({ estop, onClose }: Props & { estop: EstopState }): ReactElement {
-  // A dropped socket does not disable it: the request may still get through.
-  const whyNot = useCan('estop') ? null : 'Your role may not engage the e-stop.';
+  const whyNot = useCannotEstop();
   async function engage(): Promise<void> {
     receive({ type: 'estop', estop: await api('POST /api/estop') });
     toast('Everything is stopped');

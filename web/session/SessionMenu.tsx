@@ -1,7 +1,7 @@
 import { type ReactElement, useState } from 'react';
 import type { Session } from '../../server/contract/sessions.ts';
 import { api } from '../api/client.ts';
-import { useMe, useWhyNot } from '../api/live.ts';
+import { useCannotEstop, useMe, useWhyNot } from '../api/live.ts';
 import { Button, Literal, money, Row, Section, Sheet, shortPath, TextField, useAction } from '../kit/index.ts';
 import { openEstop } from '../shell/EstopControls.tsx';
 import { AutonomySheet, autonomyLabel } from './AutonomySheet.tsx';
@@ -16,7 +16,7 @@ export function SessionMenu({ session, onClose }: Props): ReactElement {
   const [inner, setInner] = useState<'model' | 'autonomy' | 'rename' | null>(null);
   const cannotManage = useCannotManage(session);
   const cannotMessage = useWhyNot('message', 'steer a session');
-  const cannotEstop = useWhyNot('estop', 'engage the e-stop');
+  const cannotEstop = useCannotEstop();
   const ended = session.status === 'ended';
   const back = (): void => setInner(null);
   const closeAnd = (act: (session: Session) => unknown) => (): unknown => {

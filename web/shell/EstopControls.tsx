@@ -1,5 +1,5 @@
 import { lazy, type ReactElement } from 'react';
-import { useLive, useWhyNot } from '../api/live.ts';
+import { useCannotEstop, useLive } from '../api/live.ts';
 import { Deferred, Icon, IconButton } from '../kit/index.ts';
 import { createStore, useStore } from '../kit/store.ts';
 
@@ -11,7 +11,7 @@ export function openEstop(): void {
 }
 
 export function EstopButton(): ReactElement {
-  const whyNot = useWhyNot('estop', 'engage the e-stop');
+  const whyNot = useCannotEstop();
   return <IconButton icon="estop" label="E-stop" kind="danger" whyNot={whyNot} onClick={openEstop} />;
 }
 
