@@ -221,3 +221,26 @@ test('trap 9: a 1 MB Write arrives with a bounded preview, and is written whole'
   expect(world.read('orders.csv') === content).toBe(true);
   expect(JSON.stringify(await session.events('tool')).length).toBeLessThan(100_000);
 });
+
+test('a cut edit or input says so, and a long rewrite shows its new content', async ({ world, openApp }) => {
+  const text = (word: string) => Array.from({ length: 700 }, (_, at) => `${word} ${at + 1}\n`).join('');
+  const file_path = world.write('list.txt', text('old'));
+  world.model.script('Rewrite it', [
+    { tool: 'Read', input: { file_path } },
+    { tool: 'Write', input: { file_path, content: text('new') } },
+    {
+      tool: 'Agent',
+      input: { description: 'Check it', prompt: text('a long line of the prompt'), subagent_type: 'general-purpose' },
+    },
+  ]);
+  await world.configure({ permissions: { ask: ['Agent'] } });
+  const session = await world.session({ prompt: 'Rewrite it' });
+  const app = await openApp({ route: `session/${session.id}` });
+
+  await expect(card(app, 'list.txt')).toContainText('Allow also covers the part that you cannot see');
+  await app.check('request-cut');
+  await tap(card(app), 'Show more');
+  await expect(card(app)).toContainText(/old 300.*new 300.*300 of 700 removed lines and 300 of 700 added/s);
+  await tap(card(app), 'Deny');
+  await expect(card(app, 'Start a subagent')).toContainText('Allow also covers the part that you cannot see');
+});

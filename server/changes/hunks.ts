@@ -54,6 +54,45 @@ export function boundHunks(hunks: Hunk[], bounds: Bounds): { hunks: Hunk[]; note
   return { hunks: kept };
 }
 
+/** Like `boundHunks`, but added lines get at least half of the room, however many others come before them. */
+export function boundFavouringNew(hunks: Hunk[], bounds: Bounds): { hunks: Hunk[]; note?: string } {
+  const added = linesWith('+', hunks);
+  let lines = Math.max(bounds.lines / 2, bounds.lines - added.length);
+  let chars = Math.max(bounds.chars / 2, bounds.chars - added.join('').length);
+  const thinned = keepLines(hunks, (line) => {
+    if (line[0] === '+') return true;
+    chars -= line.length;
+    return --lines >= 0 && chars >= 0;
+  });
+  if (added.length === 0 || (lines >= 0 && chars >= 0)) return boundHunks(hunks, bounds);
+  const kept = boundHunks(thinned, bounds).hunks;
+  const share = (sign: string): string =>
+    [kept, hunks].map((some) => linesWith(sign, some).length.toLocaleString('en')).join(' of ');
+  return {
+    hunks: kept,
+    note: `Too long to show whole: this is from ${share('-')} removed lines and ${share('+')} added.`,
+  };
+}
+
+export function linesWith(sign: string, hunks: Hunk[]): string[] {
+  return hunks.flatMap(({ lines }) => lines).filter((line) => line[0] === sign);
+}
+
+/** A hunk is split where a line is left out, so that the others keep their numbers. */
+function keepLines(hunks: Hunk[], keep: (line: string) => boolean): Hunk[] {
+  const kept: Hunk[] = [];
+  for (let { oldStart, newStart, lines } of hunks) {
+    let run: string[] = [];
+    for (const line of lines) {
+      if (!keep(line)) run = [];
+      else if (run.push(line) === 1) kept.push({ oldStart, newStart, lines: run });
+      if (line[0] === ' ' || line[0] === '-') oldStart++;
+      if (line[0] === ' ' || line[0] === '+') newStart++;
+    }
+  }
+  return kept;
+}
+
 /** Reads git's patch of one file. A side with no lines starts at the line that would come next. */
 export function parseHunks(patch: string): Hunk[] {
   const hunks: Hunk[] = [];

@@ -8,7 +8,7 @@ import type { FileDiff, Hunk } from '../contract/diff.ts';
 import { messageOf } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
 import { HIDDEN_NOTE, sizeText } from './file-diff.ts';
-import { boundHunks, fillHunks, type Redact, redactedLines, wholeHunks } from './hunks.ts';
+import { boundFavouringNew, fillHunks, linesWith, type Redact, redactedLines, wholeHunks } from './hunks.ts';
 
 export type PreviewContext = { workspace: string; home: string; redact: Redact; hides(file: string): boolean };
 
@@ -40,10 +40,10 @@ export function previewEdit(call: ToolCall, { workspace, home, redact, hides }: 
 
   const { before, after, note } = textsOf(edit, readCurrent(file));
   const hunks = diffTexts(before, after);
-  const count = (sign: string): number => hunks.flatMap(({ lines }) => lines).filter((line) => line[0] === sign).length;
-  const bounded = boundHunks(fillHunks(hunks, redactedLines(before, redact), redactedLines(after, redact)), BOUNDS);
+  const filled = fillHunks(hunks, redactedLines(before, redact), redactedLines(after, redact));
+  const bounded = boundFavouringNew(filled, BOUNDS);
   const notes = [note, bounded.note, hunks.length ? undefined : 'No line changes.'].filter(Boolean);
-  const counts = { added: count('+'), removed: count('-') };
+  const counts = { added: linesWith('+', hunks).length, removed: linesWith('-', hunks).length };
   return {
     path: shown,
     ...counts,

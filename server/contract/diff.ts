@@ -15,7 +15,7 @@ export const FileDiff = z.object({
   hunks: z.array(Hunk),
   /** Why some or all of the content is not shown. */
   note: z.string().optional(),
-  /** In a request: the hunks are only the beginning of the change. */
+  /** In a request: the hunks are only a part of the change. */
   isCut: z.boolean().optional(),
 });
 export type FileDiff = z.infer<typeof FileDiff>;

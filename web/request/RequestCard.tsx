@@ -20,6 +20,7 @@ export function RequestCard({ card, named }: { card: Card; named?: boolean }): R
   const { subject, decision, outcome } = card;
   const { icon, title, judged } = wordingOf(card);
   const risk = RISKS[decision.risk];
+  const isCut = subject.kind === 'edit' ? subject.diff.isCut : subject.kind === 'tool' && subject.isCut;
   const me = useMe();
   const others = card.authors.filter(({ id }) => id !== me.id).map(({ name }) => name);
   return (
@@ -64,6 +65,11 @@ export function RequestCard({ card, named }: { card: Card; named?: boolean }): R
               <Icon name="shield" size={16} />
               <span>{defuse(card.reason)}</span>
             </p>
+          )}
+          {isCut && !outcome && (
+            <Banner tone="warning" title="Too long to show whole">
+              Allow also covers the part that you cannot see here.
+            </Banner>
           )}
           {outcome ? <OutcomeView outcome={outcome} /> : <Answers card={card} />}
         </>

@@ -40,7 +40,7 @@ export function SubjectView({ card: { subject, decision, input, sessionId } }: {
             </span>
             <LineCounts added={diff.added} removed={diff.removed} />
           </div>
-          <Clamp more="Show the whole change">
+          <Clamp more={diff.isCut ? 'Show more' : 'Show the whole change'}>
             <Deferred fallback={<PlainDiff diff={diff} />}>
               <DiffView diff={diff} />
             </Deferred>
@@ -70,7 +70,7 @@ export function SubjectView({ card: { subject, decision, input, sessionId } }: {
       return (
         <div className="request-subject">
           {subject.summary && <Code text={shortPath(subject.summary, home)} />}
-          <Clamp more="Show all of the input">
+          <Clamp more={subject.isCut ? 'Show more' : 'Show all of the input'}>
             <InputFields input={input} shown={subject.summary} />
           </Clamp>
         </div>
