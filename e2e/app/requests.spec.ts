@@ -244,3 +244,17 @@ test('a cut edit or input says so, and a long rewrite shows its new content', as
   await tap(card(app), 'Deny');
   await expect(card(app, 'Start a subagent')).toContainText('Allow also covers the part that you cannot see');
 });
+
+test('a sandbox escape and a protected write are badged as dangers', async ({ world, openApp }) => {
+  world.model.script('Reach out', [
+    bash('ls', { dangerouslyDisableSandbox: true }),
+    { tool: 'Write', input: { file_path: `${world.project}/.vscode/tasks.json`, content: '{}\n' } },
+  ]);
+  await world.session({ prompt: 'Reach out' });
+  const app = await openApp();
+  const badge = card(app).locator('.badge.tinted-danger');
+  await expect(badge).toHaveText('Outside the sandbox');
+  await app.check('request-escape');
+  await tap(card(app), 'Deny');
+  await expect(badge).toHaveText('Protected file');
+});

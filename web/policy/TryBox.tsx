@@ -15,6 +15,7 @@ import {
   useAction,
   useDraft,
 } from '../kit/index.ts';
+import { RiskBadge } from '../request/RiskBadge.tsx';
 import { fileName, VERDICTS } from './wording.ts';
 
 const TOOLS = {
@@ -57,7 +58,7 @@ export function TryBox({ workspace }: { workspace: string }): ReactElement {
         <div className="stack" role="status">
           <div className="inline">
             <Badge tone={VERDICTS[decision.verdict].tone}>{VERDICTS[decision.verdict].outcome}</Badge>
-            <Badge>{decision.risk === 'forbidden' ? 'forbidden' : `${decision.risk} risk`}</Badge>
+            <RiskBadge decision={decision} />
           </div>
           {decision.span && <Code text={text} mark={decision.span} />}
           <p>{defuse(decision.reason)}</p>

@@ -1,38 +1,30 @@
 import type { ReactElement } from 'react';
 import type { Card, Outcome } from '../../server/contract/approvals.ts';
-import type { Risk } from '../../server/contract/decision.ts';
 import { useMe } from '../api/live.ts';
-import { Ago, Badge, Banner, defuse, Icon, navigate, type Tone } from '../kit/index.ts';
+import { Ago, Badge, Banner, defuse, Icon, navigate } from '../kit/index.ts';
 import { Answers } from './Answers.tsx';
 import { Questions } from './Questions.tsx';
+import { RiskBadge, riskOf } from './RiskBadge.tsx';
 import { SubjectView } from './SubjectView.tsx';
 import { whoAndWhere, wordingOf } from './wording.ts';
 import './request.css';
 
-const RISKS: Record<Risk, { label: string; tone: Tone }> = {
-  low: { label: 'Low risk', tone: 'neutral' },
-  medium: { label: 'Medium risk', tone: 'warning' },
-  high: { label: 'High risk', tone: 'danger' },
-  forbidden: { label: 'Forbidden', tone: 'danger' },
-};
-
 export function RequestCard({ card, named }: { card: Card; named?: boolean }): ReactElement {
   const { subject, decision, outcome } = card;
   const { icon, title, judged } = wordingOf(card);
-  const risk = RISKS[decision.risk];
   const isCut = subject.kind === 'edit' ? subject.diff.isCut : subject.kind === 'tool' && subject.isCut;
   const me = useMe();
   const others = card.authors.filter(({ id }) => id !== me.id).map(({ name }) => name);
   return (
     <article className="card request" aria-label={`${title}: ${card.sessionName}`} data-request={card.id}>
       <header className="request-head">
-        <span className={`request-icon tinted-${judged && risk.tone === 'danger' ? 'danger' : 'accent'}`}>
+        <span className={`request-icon tinted-${judged && riskOf(decision).tone === 'danger' ? 'danger' : 'accent'}`}>
           <Icon name={icon} />
         </span>
         <div className="grow">
           <div className="request-title">
             <h2>{defuse(title)}</h2>
-            {judged && <Badge tone={risk.tone}>{risk.label}</Badge>}
+            {judged && <RiskBadge decision={decision} />}
           </div>
           <div className="facts">
             {named && (
