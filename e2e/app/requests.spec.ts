@@ -258,3 +258,20 @@ test('a sandbox escape and a protected write are badged as dangers', async ({ wo
   await tap(card(app), 'Deny');
   await expect(badge).toHaveText('Protected file');
 });
+
+test('a request can be answered while the history hangs, and a call with no reply gives up', async ({
+  world,
+  openApp,
+}) => {
+  world.model.script('Make a file', [bash('touch made.txt')]);
+  const session = await world.session({ prompt: 'Make a file' });
+  const app = await openApp({ route: `session/${session.id}` });
+  await app.page.route('**/events', () => {});
+  await app.page.clock.install();
+  await app.page.reload();
+
+  await tap(card(app), 'Allow');
+  await expect.poll(() => world.exists('made.txt')).toBe(true);
+  await app.page.clock.fastForward(30_000);
+  await expect(timeline(app)).toContainText('Your machine did not answer in time.');
+});

@@ -11,6 +11,12 @@ export type ReplyOf<Key extends RouteKey> = Reply<Routes[Key]>;
 type Parts = { params?: Record<string, string>; query?: Record<string, unknown>; body?: unknown };
 
 const UNREACHABLE = 'Your machine cannot be reached. Check the connection and try again.';
+const LATE = 'Your machine did not answer in time. Check the connection and try again.';
+
+/** The routes that carry a file, read a long history, or wait for git, npm, the sandbox or Claude Code. */
+const SLOW =
+  /\/(attachments|changes|review|reverts|branch|commit|push|updates|policy|verify|conversations|restart|sessions(\/:id)?$)/;
+const PATIENCE_MS = { usual: 30_000, slow: 300_000 };
 
 /** Calls a route of the contract. Throws a `Refusal` whose message is fit to show. */
 export async function api<Key extends RouteKey>(
@@ -34,13 +40,24 @@ export async function call<Key extends RouteKey>(key: Key, sent: Parts = {}): Pr
   if (body !== undefined) {
     headers.set('content-type', body instanceof Blob ? 'application/octet-stream' : 'application/json');
   }
+  // `AbortSignal.timeout` needs iOS 16.
+  const late = new AbortController();
+  const { signal } = late;
+  const timer = setTimeout(() => late.abort(), PATIENCE_MS[SLOW.test(key) ? 'slow' : 'usual']);
   try {
-    const response = await fetch(url, { method, headers, body: body instanceof Blob ? body : JSON.stringify(body) });
+    const response = await fetch(url, {
+      method,
+      headers,
+      signal,
+      body: body instanceof Blob ? body : JSON.stringify(body),
+    });
     if (response.ok) return await response.json();
     const { error }: ErrorReply = await response.json();
     throw new Refusal(error.code, error.message);
   } catch (error) {
     // A tunnel whose daemon is gone answers with its own page, which is no JSON.
-    throw error instanceof Refusal ? error : new Refusal('unavailable', UNREACHABLE);
+    throw error instanceof Refusal ? error : new Refusal('unavailable', signal.aborted ? LATE : UNREACHABLE);
+  } finally {
+    clearTimeout(timer);
   }
 }

@@ -65,7 +65,7 @@ export function TimelineTab({ session }: { session: Session }): ReactElement {
               )}
             </div>
           )}
-          {(data || timeline.error) && <RequestList requests={requests} />}
+          <RequestList requests={requests} />
           <SessionNotices session={session} />
         </div>
       </div>
