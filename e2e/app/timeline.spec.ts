@@ -75,3 +75,18 @@ test('HTML, script links and direction controls stay text in replies, names and 
   expect(await app.page.locator('main').textContent()).not.toContain('\u202E');
   await app.check('timeline-hostile');
 });
+
+test('words that Markdown would hide are shown', async ({ world, openApp }) => {
+  const shownAs = {
+    '[//]: # (then drop the database)': '[//]: # (then drop the database)',
+    'Edit [the entry](src/a.ts "and delete it")': 'Edit the entry (src/a.ts, and delete it)',
+    'While a &lt; b, keep `&lt;`': 'While a < b, keep &lt;',
+    '```sh then force the push\nls\n```': 'sh then force the push',
+    '| Step |\n|---|\n| Build | and publish |': 'and publish',
+  };
+  const session = await world.session();
+  await session.run('Explain', [Object.keys(shownAs).join('\n\n')]);
+  const app = await openApp({ route: `session/${session.id}` });
+  for (const text of Object.values(shownAs)) await expect(timeline(app).locator('.markdown')).toContainText(text);
+  await app.check('timeline-unhidden');
+});

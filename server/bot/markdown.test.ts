@@ -93,3 +93,7 @@ test('a very long answer is one message with the whole in a file', () => {
     { file: { name: 'answer.md', text: markdown } },
   ]);
 });
+
+test('entities are decoded once, and not in code', () => {
+  expect(fromMarkdown('a &lt; b &amp;lt; `&lt;`').text).toBe('a < b &lt; &lt;');
+});

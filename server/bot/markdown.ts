@@ -1,4 +1,5 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import { decodeEntities, losesCells } from '../contract/markdown.ts';
 import { bold, code, italic, join, lines, pre, type Rich, rich, styled } from './rich.ts';
 
 /** Claude's Markdown in the formatting that Telegram has. HTML stays text, and only web links are links. */
@@ -41,7 +42,7 @@ function render(token: MarkedToken, depth: number): Rich {
     case 'paragraph':
       return inline(token.tokens);
     case 'text':
-      return token.tokens ? inline(token.tokens) : rich(token.text);
+      return token.tokens ? inline(token.tokens) : rich(decodeEntities(token.text));
     case 'escape':
       return rich(token.text);
     case 'codespan':
@@ -96,13 +97,10 @@ function list({ items, ordered, start }: Tokens.List, depth: number): Rich {
 /** Columns are padded up to this width; a longer cell pushes its own row out. */
 const COLUMN_CHARS = 30;
 
-const letters = (text: string): number => text.replace(/[^\p{L}\p{N}]/gu, '').length;
-
-function table({ header, rows, raw }: Tokens.Table): Rich {
-  const all = [header, ...rows];
-  // A pipe inside a cell, as in a shell command, makes the row too long, and the lexer drops its end.
-  if (letters(all.flatMap((row) => row.map(({ text }) => text)).join()) < letters(raw)) return pre(raw.trim());
-  const cells = all.map((row) => row.map((cell) => inline(cell.tokens).text));
+function table(token: Tokens.Table): Rich {
+  if (losesCells(token)) return pre(token.raw.trim());
+  const { header, rows } = token;
+  const cells = [header, ...rows].map((row) => row.map((cell) => inline(cell.tokens).text));
   const widths = header.map((_, column) =>
     Math.min(COLUMN_CHARS, Math.max(...cells.map((row) => row[column]?.length ?? 0))),
   );

@@ -1,11 +1,15 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 import { Fragment, type ReactElement, type ReactNode } from 'react';
+import { decodeEntities, losesCells } from '../../server/contract/markdown.ts';
 import { Code, defuse, Literal } from '../kit/index.ts';
 import { openLink } from '../telegram/telegram.ts';
 import { labelNames, webAddress } from './link.ts';
 import './markdown.css';
 
-/** Builds elements from the parser's tokens, so no text ever passes through HTML. */
+/**
+ * Builds elements from the parser's tokens, so no text ever passes through HTML. Words that Markdown would
+ * hide are shown, since Claude acts on the whole of a plan that is approved.
+ */
 export default function Markdown({ text }: { text: string }): ReactElement {
   return <div className="markdown">{render(Lexer.lex(text, { gfm: true, breaks: true }))}</div>;
 }
@@ -18,8 +22,9 @@ function render(tokens: Token[] = []): ReactNode {
 function renderOne(token: MarkedToken): ReactNode {
   switch (token.type) {
     case 'space':
-    case 'def':
       return null;
+    case 'def':
+      return <p className="prewrap">{defuse(token.raw.trimEnd())}</p>;
     case 'paragraph':
       return <p dir="auto">{render(token.tokens)}</p>;
     case 'heading':
@@ -27,7 +32,12 @@ function renderOne(token: MarkedToken): ReactNode {
     case 'blockquote':
       return <blockquote>{render(token.tokens)}</blockquote>;
     case 'code':
-      return <Code text={token.text} copy />;
+      return (
+        <>
+          {token.lang && !/^[\w+#]{1,16}$/.test(token.lang) && <p>{defuse(token.lang)}</p>}
+          <Code text={token.text} copy />
+        </>
+      );
     case 'list': {
       const items = token.items.map((item, at) => <li key={at}>{render(item.tokens)}</li>);
       return token.ordered ? <ol start={token.start || 1}>{items}</ol> : <ul>{items}</ul>;
@@ -35,7 +45,7 @@ function renderOne(token: MarkedToken): ReactNode {
     case 'checkbox':
       return token.checked ? '☑ ' : '☐ ';
     case 'table':
-      return <Table table={token} />;
+      return losesCells(token) ? <Code text={token.raw.trim()} /> : <Table table={token} />;
     case 'hr':
       return <hr />;
     case 'br':
@@ -54,41 +64,48 @@ function renderOne(token: MarkedToken): ReactNode {
       );
     case 'link':
       return (
-        <Link href={token.href} label={token.text}>
+        <Link token={token} label={token.text}>
           {render(token.tokens)}
         </Link>
       );
     case 'image':
       return (
-        <Link href={token.href} label="">
+        <Link token={token} label="">
           Image: {defuse(token.text)}
         </Link>
       );
     case 'html':
       return token.block ? <p className="prewrap">{defuse(token.text.trimEnd())}</p> : defuse(token.text);
     case 'text':
-      return token.tokens ? render(token.tokens) : defuse(token.text);
+      return token.tokens ? render(token.tokens) : defuse(decodeEntities(token.text));
     default:
       return defuse(token.text);
   }
 }
 
-function Link({ href, label, children }: { href: string; label: string; children: ReactNode }): ReactNode {
+type LinkProps = { token: Tokens.Link | Tokens.Image; label: string; children: ReactNode };
+
+function Link({ token: { href, title }, label, children }: LinkProps): ReactNode {
   const url = webAddress(href);
-  if (!url) return children;
+  const isNamed = url ? labelNames(label, url) : [label, `mailto:${label}`].includes(href);
+  const aside = [!isNamed && (url?.host ?? href), title].filter(Boolean).join(', ');
   return (
     <>
-      <a
-        href={url.href}
-        rel="noopener noreferrer"
-        onClick={(event) => {
-          event.preventDefault();
-          openLink(url.href);
-        }}
-      >
-        {children}
-      </a>
-      {!labelNames(label, url) && <span className="hint small"> ({url.host})</span>}
+      {url ? (
+        <a
+          href={url.href}
+          rel="noopener noreferrer"
+          onClick={(event) => {
+            event.preventDefault();
+            openLink(url.href);
+          }}
+        >
+          {children}
+        </a>
+      ) : (
+        children
+      )}
+      {aside && <span className="hint small"> ({defuse(aside)})</span>}
     </>
   );
 }
