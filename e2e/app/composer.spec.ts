@@ -123,3 +123,20 @@ test('an attached file reaches Claude, bad uploads are refused, and slash comman
   await expect(timeline(app)).toContainText('The conversation was compacted.');
   await expect(title(app)).toContainText('Idle');
 });
+
+test('a queued message can be read in full, and its text restored after removal', async ({ world, openApp }) => {
+  world.model.script('Write the essay', [{ text: ['A long essay begins.\n', gate()] }]);
+  const session = await world.session({ prompt: 'Write the essay' });
+  const app = await openApp({ route: `session/${session.id}` });
+  const review = `${'Rename this variable. '.repeat(15)}\nAnd the last point.`;
+  await expect(timeline(app)).toContainText('A long essay begins.');
+  await send(app, review);
+  await composer(app).fill('Half a thought');
+
+  await app.button(/^Rename this variable/).click();
+  await expect(app.button(/^Rename this variable/)).toContainText('And the last point.');
+  await app.check('composer-queue-open');
+  await app.button('Remove message').click();
+  await app.button('Restore text').click();
+  await expect(composer(app)).toHaveValue(`Half a thought\n\n${review}`);
+});

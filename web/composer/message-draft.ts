@@ -17,6 +17,8 @@ const EMPTY: Draft = { text: '', attachments: [], key: '' };
 export type MessageDraft = Draft & {
   uploading: boolean;
   write: (text: string) => void;
+  /** Adds a paragraph after what is there. */
+  append: (text: string) => void;
   attach: (files: File[]) => Promise<void>;
   detach: (id: string) => void;
   /** Removes what was just sent, and keeps anything added while it was on its way. */
@@ -46,6 +48,7 @@ export function useMessageDraft(sessionId: string): MessageDraft {
     ...draft,
     uploading: uploads > 0,
     write: (text) => edit(() => ({ text })),
+    append: (more) => edit(({ text }) => ({ text: text ? `${text}\n\n${more}` : more })),
     async attach(files): Promise<void> {
       refuseTooMuch(files, draft.attachments.length);
       setUploads((count) => count + 1);
