@@ -102,7 +102,13 @@ export default function ChangesTab({ session }: { session: Session }): ReactElem
         />
       )}
       {committing && scope === 'uncommitted' && index.data && (
-        <CommitSheet session={session} files={files} ticked={committing} onClose={() => setCommitting(null)} />
+        <CommitSheet
+          session={session}
+          files={files}
+          ticked={committing}
+          reload={index.reload}
+          onClose={() => setCommitting(null)}
+        />
       )}
     </div>
   );

@@ -1,5 +1,6 @@
 import { type ReactElement, useState } from 'react';
 import type { ChangedFile } from '../../server/contract/changes.ts';
+import { Refusal } from '../../server/contract/errors.ts';
 import type { Session } from '../../server/contract/sessions.ts';
 import { api } from '../api/client.ts';
 import { useWhyNot } from '../api/live.ts';
@@ -21,9 +22,15 @@ import { FileCounts, FileFacts, FileName } from './FileLabel.tsx';
 
 const PAGE = 100;
 
-type Props = { session: Session; files: ChangedFile[]; ticked: string[]; onClose: () => void };
+type Props = {
+  session: Session;
+  files: ChangedFile[];
+  ticked: string[];
+  reload: () => Promise<void>;
+  onClose: () => void;
+};
 
-export function CommitSheet({ session, files: current, ticked, onClose }: Props): ReactElement {
+export function CommitSheet({ session, files: current, ticked, reload, onClose }: Props): ReactElement {
   // The list stays as it was shown. The daemon refuses a file that has changed since.
   const [files] = useState(current);
   const [paths, setPaths] = useState(() => new Set(ticked));
@@ -36,7 +43,13 @@ export function CommitSheet({ session, files: current, ticked, onClose }: Props)
 
   async function commit(): Promise<void> {
     const body = { message, files: chosen.map(({ path, version }) => ({ path, version })) };
-    await api('POST /api/sessions/:id/commit', { params: { id: session.id }, body });
+    try {
+      await api('POST /api/sessions/:id/commit', { params: { id: session.id }, body });
+    } catch (error) {
+      // Back to the index, where what has changed can be read before it is committed.
+      if (error instanceof Refusal && error.code === 'conflict') await reload().then(onClose);
+      throw error;
+    }
     setMessage('');
     haptic('success');
     toast(`Committed ${plural(chosen.length, 'file')}`);
