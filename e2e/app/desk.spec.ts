@@ -37,6 +37,9 @@ test('trap 16: the state follows the screen after Esc, a No and a local command;
 
   await desk.submit('/theme');
   await expect(timeline(app)).toContainText('Claude Code is showing a dialog in its terminal.');
+  const home = await openApp();
+  await expect(home.page.getByText('1 dialog waiting')).toBeVisible();
+  await home.close();
   await send(app, 'Are you there?');
   await app.check('timeline-dialog');
   await tap(timeline(app), 'Look');

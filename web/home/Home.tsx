@@ -22,7 +22,12 @@ function keepScroll(scroller: HTMLDivElement): () => void {
 
 function headline(sessions: Session[], pending: number): string {
   const working = sessions.filter(({ status }) => status === 'working').length;
-  const parts = [pending > 0 && `${plural(pending, 'request')} waiting`, working > 0 && `${working} working`];
+  const dialogs = sessions.filter(({ unknownDialog }) => unknownDialog).length;
+  const parts = [
+    pending > 0 && `${plural(pending, 'request')} waiting`,
+    dialogs > 0 && `${plural(dialogs, 'dialog')} waiting`,
+    working > 0 && `${working} working`,
+  ];
   return parts.filter(Boolean).join(' · ') || 'Nothing needs you';
 }
 
