@@ -140,3 +140,34 @@ test('a queued message can be read in full, and its text restored after removal'
   await app.button('Restore text').click();
   await expect(composer(app)).toHaveValue(`Half a thought\n\n${review}`);
 });
+
+test('a slash command that interrupts goes ahead of the queue, and stops one turn when sent again', async ({
+  world,
+  openApp,
+}) => {
+  world.write('.claude/commands/greet.md', 'Say hello to the mugs');
+  const rest = gate();
+  world.model.script('Write the essay', [{ text: ['A long essay begins.\n', gate()] }]);
+  world.model.script('Say hello to the mugs', [{ text: ['Hello, mugs.\n', rest] }]);
+  const session = await world.session({ prompt: 'Write the essay' });
+  const app = await openApp({ route: `session/${session.id}` });
+  await expect(timeline(app)).toContainText('A long essay begins.');
+  await send(app, 'Then check the spelling');
+
+  await composer(app).fill('/greet now');
+  await expect(app.button('Interrupt and send')).toBeEnabled();
+  let lost = false;
+  await app.page.route('**/commands', (route) => {
+    if (lost || route.request().method() !== 'POST') return route.continue();
+    lost = true;
+    return route.fetch().then(() => route.abort());
+  });
+  await app.button('Interrupt and send').click();
+  await expect(timeline(app)).toContainText('Hello, mugs.');
+  await app.button('Interrupt and send').click();
+  await expect(composer(app)).toHaveValue('');
+  rest.open();
+  await finished(app, 2);
+  await expect(timeline(app).getByText(/^Stopped ·/)).toHaveCount(1);
+  await expect(timeline(app)).toContainText(/Hello, mugs.*Then check the spelling/s);
+});

@@ -83,6 +83,9 @@ export const NewMessage = z.object({
 });
 export type NewMessage = z.infer<typeof NewMessage>;
 
+export const NewCommand = NewMessage.pick({ key: true, interrupt: true }).extend({ command: z.string().max(4000) });
+export type NewCommand = z.infer<typeof NewCommand>;
+
 export const TerminalKey = z.enum([
   'up',
   'down',
@@ -153,7 +156,7 @@ export const sessionRoutes = {
   /** The slash commands that the caller may use here. */
   'GET /api/sessions/:id/commands': { reply: z.object({ commands: z.array(SlashCommand) }) },
   'POST /api/sessions/:id/commands': {
-    body: z.object({ command: z.string().max(4000), key: z.string().max(200).optional() }),
+    body: NewCommand,
     reply: Accepted,
   },
   /** The body is the file itself, as `application/octet-stream`. */

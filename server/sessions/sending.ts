@@ -4,7 +4,7 @@ import { neutralise, plain } from '../claude/typing.ts';
 import { Refusal } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
 import type { Actor } from '../contract/rights.ts';
-import type { NewMessage, SlashCommand } from '../contract/sessions.ts';
+import type { NewCommand, NewMessage, SlashCommand } from '../contract/sessions.ts';
 import { findAttachment, storeAttachment } from './attachments.ts';
 import type { Draft, Message, Messages } from './messages.ts';
 import type { Parts } from './parts.ts';
@@ -17,7 +17,7 @@ export type Accepted = Pick<Message, 'id' | 'state'>;
 export type Sending = {
   /** Stores the message. It is typed when the session is ready. */
   send(actor: Actor, id: string, message: NewMessage): Accepted;
-  command(actor: Actor, id: string, command: { command: string; key?: string }): Accepted;
+  command(actor: Actor, id: string, command: NewCommand): Accepted;
   commands(actor: Actor, id: string): SlashCommand[];
   withdraw(actor: Actor, id: string, messageId: string): void;
   retry(actor: Actor, id: string, messageId: string): void;
@@ -80,13 +80,13 @@ export function createSending(parts: Parts & { messages: Messages; queue: Queue 
       const attachments = files.map(({ name }) => name);
       return enqueue(record, actor, message, { text: message.text, typed, command: false, attachments });
     },
-    command(actor, id, { command, key }) {
+    command(actor, id, { command, ...how }) {
       const record = writable(actor, id);
       const typed = plain(command);
       if (!/^\/[\w:.-]+(\s|$)/.test(typed))
         throw new Refusal('bad_input', 'A command starts with a slash, as /compact does.');
       if (!isHarmless(typed)) rights.require(actor, 'commands');
-      return enqueue(record, actor, { key }, { text: command, typed, command: true, attachments: [] });
+      return enqueue(record, actor, how, { text: command, typed, command: true, attachments: [] });
     },
     commands(actor, id) {
       const { cwd } = writable(actor, id);

@@ -5,7 +5,7 @@ import { api } from '../api/client.ts';
 import { useCan, useWhyNot } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
 import { Button, Icon, IconButton, Literal, Spinner, TextArea, toast, useAction } from '../kit/index.ts';
-import { isBusy, stopTurn } from '../session/life.ts';
+import { isBusy } from '../session/life.ts';
 import { haptic } from '../telegram/telegram.ts';
 import { Commands, commandNameIn } from './Commands.tsx';
 import { useMessageDraft } from './message-draft.ts';
@@ -42,8 +42,7 @@ function Editor({ session, onSent }: Props): ReactElement {
     const typed = attachments.length === 0 ? commandNameIn(text) : null;
     const known = typed ? (commands.data ?? (await api('GET /api/sessions/:id/commands', { params }))).commands : [];
     if (known.some(({ name }) => name === typed)) {
-      if (interrupt) await stopTurn(session);
-      await api('POST /api/sessions/:id/commands', { params, body: { command: text.trim(), key } });
+      await api('POST /api/sessions/:id/commands', { params, body: { command: text.trim(), key, interrupt } });
     } else {
       const body = { text, key, interrupt, attachments: attachments.map(({ id }) => id) };
       await api('POST /api/sessions/:id/messages', { params, body });
