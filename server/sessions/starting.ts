@@ -3,6 +3,7 @@ import { type Flags, readFlags } from '../claude/flags.ts';
 import { lastSaid, type Said, type Transcript, transcripts } from '../claude/history.ts';
 import { claudeHome } from '../claude/launch.ts';
 import { Refusal } from '../contract/errors.ts';
+import { LIMITS } from '../contract/limits.ts';
 import type { Actor } from '../contract/rights.ts';
 import type { Conversation, NewSession } from '../contract/sessions.ts';
 import { requireAutonomy, requirePlace, sameName } from './admission.ts';
@@ -26,7 +27,6 @@ export type Starting = {
 };
 
 const IMPORTED = 30;
-const LISTED = 50;
 
 type Helpers = { folders: Folders; launcher: Launcher; lifecycle: Lifecycle; sending: Sending };
 
@@ -145,7 +145,8 @@ export function createStarting(parts: Parts & Helpers): Starting {
         const holder = holderOf(conversation.id);
         const isOffered = rights.can(actor, 'start', conversation.cwd) && holder?.ended !== null;
         if (!isOffered || !words.every((word) => text.includes(word))) continue;
-        if (found.push({ ...conversation, session: holder && settingsOf(holder) }) === LISTED) break;
+        if (found.push({ ...conversation, session: holder && settingsOf(holder) }) === LIMITS.conversationsListed)
+          break;
       }
       return found;
     },

@@ -1,4 +1,5 @@
 import { type ReactElement, useEffect, useState } from 'react';
+import { LIMITS } from '../../server/contract/limits.ts';
 import type { Conversation } from '../../server/contract/sessions.ts';
 import { useMe } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
@@ -22,14 +23,20 @@ export function Conversations({ onChoose }: { onChoose: (conversation: Conversat
       <Loaded resource={found}>
         {({ conversations }) =>
           conversations.length > 0 ? (
-            <Section>
+            <Section
+              footer={
+                conversations.length === LIMITS.conversationsListed &&
+                `These are the latest ${conversations.length}. Search to find an older one.`
+              }
+            >
               {conversations.map((one) => (
                 <ConversationRow key={one.id} conversation={one} onClick={() => onChoose(one)} />
               ))}
             </Section>
           ) : (
             <Empty icon="clock" tone="neutral" title={search ? 'No conversation matches' : 'No earlier conversations'}>
-              Every Claude Code conversation on your machine is listed here, wherever it was started.
+              The latest {LIMITS.conversationsListed} Claude Code conversations on your machine are listed here,
+              wherever they were started. Search looks through all of them.
             </Empty>
           )
         }
