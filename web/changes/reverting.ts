@@ -4,13 +4,15 @@ import type { Session } from '../../server/contract/sessions.ts';
 import { api } from '../api/client.ts';
 import { useWhyNot } from '../api/live.ts';
 import { baseName, defuse, plural, toast } from '../kit/index.ts';
+import { isBusy } from '../session/life.ts';
 
-export function useCannotRevert({ status }: Session): string | null {
+export function useCannotRevert(session: Session): string | null {
   const cannotAnswer = useWhyNot('approve', 'revert changes');
   const cannotWrite = useWhyNot('message', 'revert changes');
-  const isBusy = status === 'working' || status === 'waiting';
   return (
-    cannotAnswer ?? cannotWrite ?? (isBusy ? 'Claude is still working. Stop the turn or let it finish first.' : null)
+    cannotAnswer ??
+    cannotWrite ??
+    (isBusy(session) ? 'Claude is still working. Stop the turn or let it finish first.' : null)
   );
 }
 
