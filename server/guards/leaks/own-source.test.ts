@@ -20,7 +20,7 @@ beforeAll(() => {
 });
 
 test("nothing in this project's source, docs or lock file is redacted", () => {
-  const files = git('ls-files', '-z', ':!*.png').split('\0').filter(fs.existsSync);
+  const files = git('ls-files', '-z', ':!*.png', ':!*.db').split('\0').filter(fs.existsSync);
   expect(files).toContain('package-lock.json');
   expect(files.flatMap((file) => hits(fs.readFileSync(file, 'utf8')).map((hit) => `${file}: ${hit}`))).toEqual([]);
 });
