@@ -17,6 +17,8 @@ const DESK = { ...LOCAL_OWNER, via: 'desk' } as const;
 /** Follows each session's turns: who began one, and how it ended. */
 export function followTurns(parts: Parts & { messages: Messages; replies: Replies }): void {
   const { bus, redactor, records, timeline, hosts, authors, calls, snapshots, messages, replies } = parts;
+  /** Sessions whose turn so far is only a task's notification. A prompt that follows at once joins it, and stops nothing. */
+  const justNotified = new Set<string>();
   const idOf = (key: string): string => key.slice(turnKey().length);
   /** Sessions whose host this daemon has reached. */
   const reached = new Set<string>();
@@ -69,8 +71,8 @@ export function followTurns(parts: Parts & { messages: Messages; replies: Replie
     // Prompts that have waited together each get an id, but the model acts on them all under the last one.
     const { turn: running } = records.get(id);
     if (running) authors.join(id, key, authors.of(id, running));
-    // A notification stops nothing: the running turn goes on under its id.
-    if (notification && running !== key) end(id, { outcome: 'done' });
+    if (justNotified.has(id) && running !== key) end(id, { outcome: 'done' });
+    justNotified[notification && running !== key ? 'add' : 'delete'](id);
     begin(id, key, sent?.text ?? notification?.summary ?? prompt);
     if (sent?.author) {
       authors.join(id, key, { authors: [sent.author], atDesk: false });
@@ -125,9 +127,10 @@ export function followTurns(parts: Parts & { messages: Messages; replies: Replie
       end(id, { outcome: 'interrupted' }, null, !reached.delete(id));
     if (heard.type !== 'hook' || heard.payload.agent_id) return;
     const { payload } = heard;
-    if (payload.hook_event_name === 'UserPromptSubmit') prompted(id, payload, heard.origin);
+    if (payload.hook_event_name === 'UserPromptSubmit') return prompted(id, payload, heard.origin);
+    justNotified.delete(id);
     // A prompt that was typed during a turn may start the next one with no event of its own.
-    else if (payload.hook_event_name === 'PreToolUse') begin(id, turnKey(payload.prompt_id));
+    if (payload.hook_event_name === 'PreToolUse') begin(id, turnKey(payload.prompt_id));
     else if (payload.hook_event_name === 'Stop' || payload.hook_event_name === 'StopFailure') stopped(id, payload);
   });
 
