@@ -63,7 +63,8 @@ function splitFlags(words: string[]): { flags: string; rest: string } {
 
 /** An exact rule needs the same flags; one with a wildcard also matches when there are more. */
 function matchesFlags({ flagged }: CommandRule, { flags, rest }: { flags: string; rest: string }): boolean {
-  if (!flagged || ![...flagged.flags].every((flag) => flags.includes(flag))) return false;
+  if (!flagged) return false;
+  for (const flag of flagged.flags) if (!flags.includes(flag)) return false;
   const exact = flagged.rest.pieces.length === 1;
   return matchesPattern(flagged.rest, rest) && (!exact || [...flags].every((flag) => flagged.flags.includes(flag)));
 }
@@ -98,7 +99,8 @@ export function indexCommands(rules: CommandRule[]): CommandIndex {
 export type Kinds = 'exact' | 'wildcard' | 'both';
 
 function firstMatch(rules: CommandRule[] | undefined, text: string, kinds: Kinds): Rule | null {
-  for (const rule of rules ?? []) {
+  if (!rules?.length) return null;
+  for (const rule of rules) {
     const counts = kinds === 'both' || (kinds === 'exact') === (rule.pieces.length === 1);
     if (counts && matchesPattern(rule, text)) return rule.rule;
   }

@@ -16,13 +16,14 @@ const SAFE_ASSIGNMENT =
 /** The allow rule under which the whole call passes. `roots` are the workspace, then the other allowed folders. */
 export function findPermission(rules: RuleList, facts: Facts, roots: string[]): Rule | null {
   const { script, touches } = facts;
-  const [workspace = '/'] = roots;
+  const workspace = roots[0] ?? '/';
   const rule =
     matchTool(rules, facts.call.tool) ??
     (script ? permitScript(rules, facts, script, roots) : permitTarget(rules, facts));
+  if (!rule) return null;
   const guarded = (touch: Touch): boolean =>
     touch.access === 'write' && (isSteering(touch, workspace) || isSensitive(touch, workspace));
-  return rule && !touches.some(guarded) && !(script && removesWorkspace(script, workspace)) ? rule : null;
+  return !touches.some(guarded) && !(script && removesWorkspace(script, workspace)) ? rule : null;
 }
 
 function permitTarget(rules: RuleList, facts: Facts): Rule | null {
@@ -66,13 +67,14 @@ function permitLine(rules: RuleList, { source, pipelines }: Script): Rule | null
 function permitParts(rules: RuleList, script: Script): Rule | null {
   if (!script.plain) return null;
   let first: Rule | null = null;
+  const others: Command[] = [];
   for (const command of script.commands) {
     if (!command.direct) continue;
     const rule = permitCommand(rules, command, script.source);
-    if (!rule && !needsNoRule(command)) return null;
+    if (!rule) others.push(command);
     first ??= rule;
   }
-  return first;
+  return first && others.every(needsNoRule) ? first : null;
 }
 
 /** A command as an allow rule sees it: quotes stay, except on the program. */

@@ -78,11 +78,9 @@ export function matchScript(index: CommandIndex, script: Script): Hit | null {
 }
 
 /** Tries each way to spell a command: unquoted, without its folder or git's own options, and as it was typed. */
-function matchCommand(index: CommandIndex, { name, words, line, assignments }: Command): Rule | null {
+function matchCommand(index: CommandIndex, { name, words, assignments }: Command): Rule | null {
   const program = words[0]?.value ?? '';
   const quoted = assignments.length > 0 || words.some(({ value, text }) => value !== text);
-  if (!quoted && program === name && !line.includes(' -') && index.anyProgram.length === 0)
-    return matchText(index, line.trimEnd());
   const values = words.map(({ value }) => value);
   const subcommand = name === 'git' && values[1]?.[0] === '-' && parseGit(words).operands.map(({ value }) => value);
   const typed = quoted ? words.map(({ text }) => text).join(' ') : '';
@@ -95,6 +93,8 @@ function matchCommand(index: CommandIndex, { name, words, line, assignments }: C
   );
 }
 
+const lineOf = ({ words }: Command): string => words.map(({ value }) => value).join(' ');
+
 const concerns = (index: CommandIndex, first: Command | undefined): boolean =>
   first !== undefined && (index.anyProgram.length > 0 || index.byProgram.has(first.name));
 
@@ -102,7 +102,7 @@ const concerns = (index: CommandIndex, first: Command | undefined): boolean =>
 function matchLine(index: CommandIndex, { source, commands, pipelines }: Script): Hit | null {
   if (pipelines.length === 0 && !index.hasExact) return null;
   for (const pipeline of pipelines) {
-    const rule = concerns(index, pipeline[0]) && matchText(index, pipeline.map(({ line }) => line).join(' | '));
+    const rule = concerns(index, pipeline[0]) && matchText(index, pipeline.map(lineOf).join(' | '));
     if (rule) return { rule, span: { start: pipeline[0]?.span.start ?? 0, end: pipeline.at(-1)?.span.end ?? 0 } };
   }
   const kinds = pipelines.length > 0 ? 'both' : 'exact';
@@ -118,7 +118,7 @@ function tidyLine(source: string, commands: Command[]): string {
   let end: number | null = null;
   for (const command of commands) {
     if (!command.direct) continue;
-    line += end === null ? command.line : ` ${source.slice(end, command.span.start).trim()} ${command.line}`;
+    line += end === null ? lineOf(command) : ` ${source.slice(end, command.span.start).trim()} ${lineOf(command)}`;
     end = command.span.end;
   }
   return line;

@@ -78,21 +78,14 @@ function start(words: Arg[], assignments: Arg[], scope: Scope): Command {
   return readCommand(words, assignments, span, nested(scope));
 }
 
-function lineOf(words: Arg[]): string {
-  let line = words[0]?.value ?? '';
-  for (let at = 1; at < words.length; at++) line += ` ${words[at]?.value}`;
-  return line;
-}
-
 /** Adds a simple command to the script, with the commands it starts, the paths it uses and its risk. */
 export function readCommand(words: Arg[], assignments: Arg[], span: Span, scope: Scope): Command {
-  const [program] = words;
+  const program = words[0];
   const path = program?.value ?? '';
   const name = path.includes('/') ? path.slice(path.lastIndexOf('/') + 1) : path;
   const command: Command = {
     name,
     words,
-    line: lineOf(words),
     assignments: assignments.map(({ text }) => text),
     span,
     direct: scope.direct,

@@ -33,7 +33,7 @@ const BY_NAME = new Map(ROWS.flatMap((row) => list(row[0]).map((name) => [name, 
 
 /** The risk that a program carries by its name, whatever paths it is given. */
 export function hazardOf({ name, words }: Command): { risk: Risk; why: string } | null {
-  const row = BY_NAME.get(name.startsWith('mkfs') ? 'mkfs' : name);
+  const row = BY_NAME.get(name[0] === 'm' && name.startsWith('mkfs') ? 'mkfs' : name);
   if (!row) return null;
   const [, risk, why, when] = row;
   const args = words.slice(1).map(({ value }) => value);
@@ -62,5 +62,5 @@ export function runsAipager({ name, words }: Command): boolean {
   if (PROCESS_TOOLS.has(name)) return words.some(({ value }) => value.includes('aipager'));
   if (name === 'node') return /(?:^|\/)aipager(?:\/dist\/cli\/main\.js)?$/.test(words[1]?.value ?? '');
   if (!PACKAGE_TOOLS.has(name) || ONLY_LOOKS.has(words[1]?.value ?? '')) return false;
-  return words.some(({ value }) => /^aipager(?:$|[@ ])/.test(value));
+  return words.some(({ value }) => value[0] === 'a' && /^aipager(?:$|[@ ])/.test(value));
 }

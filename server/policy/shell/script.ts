@@ -22,8 +22,6 @@ export type Command = {
   name: string;
   /** The program, then its arguments. */
   words: Arg[];
-  /** The values of its words, joined by spaces. */
-  line: string;
   /** The `NAME=value` words before it, as written. */
   assignments: string[];
   span: Span;

@@ -87,7 +87,7 @@ function walk(node: SyntaxNode, scope: Scope): Flow {
     case 'Command':
       return readSimple(node, scope, descend);
     case 'Script': {
-      const [error] = node.errors ?? [];
+      const error = node.errors?.[0];
       if (error?.message.includes('depth')) throw new TooLarge('commandNesting');
       if (error) markUnresolved(scope, `it cannot be parsed (${error.message})`);
       return walkStatements(node.commands, scope);
