@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startWorld } from '../harness/start-world.ts';
 import type { Figure } from './figure.ts';
-import { residentMb, startNode } from './processes.ts';
+import { collectedMb, residentMb, startNode } from './processes.ts';
 import { replayedSession, useQuietClaude } from './replay.ts';
 
 /** V8 gives memory back only after it has been idle for a while. */
@@ -34,27 +34,29 @@ export default async function (): Promise<Figure[]> {
     await useQuietClaude(world);
     const session = await replayedSession(world);
     const host = newestHost(pid);
-    /** Garbage collection makes memory rise and fall, so stretches are compared by their peaks. */
-    async function peakDuring(events: number) {
-      const peak = { daemon: 0, host: 0 };
+    const peak = { daemon: 0, host: 0 };
+    /** Garbage makes memory rise and fall by a third, so only what a collection leaves can show growth. */
+    async function after(events: number) {
       for (let step = 0; step < events / HOOKS_PER_STEP; step++) {
         if (step % 500 === 0) await session.beginTurn();
         await session.step();
-        if (step % 50 > 0) continue;
+        if (step % 100 > 0) continue;
         peak.daemon = Math.max(peak.daemon, residentMb(pid));
         peak.host = Math.max(peak.host, residentMb(host));
       }
-      return peak;
+      return { daemon: await collectedMb(pid), host: await collectedMb(host) };
     }
-    const [warm, late] = [await peakDuring(20_000), await peakDuring(100_000)];
+    const [warm, late] = [await after(20_000), await after(100_000)];
 
     const node = { baseline: residentMb(bare.pid), baselineName: 'idle Node', unit: 'MB' };
-    const flat = { baselineName: 'over the first 20,000', unit: 'MB', target: { atMost: 1.1 } };
+    const flat = { baselineName: 'before them', unit: 'MB', target: { atMost: 1.1 } };
     return [
       { what: 'Idle daemon, with a bot and a session', ours: idle.daemon, ...node, target: { atMost: 2.5 } },
       { what: 'Idle host', ours: idle.host, ...node, target: { atMost: 1.6 } },
-      { what: 'Daemon, peak over 100,000 more events', ours: late.daemon, baseline: warm.daemon, ...flat },
-      { what: 'Host, peak over 100,000 more events', ours: late.host, baseline: warm.host, ...flat },
+      { what: 'Daemon after 100,000 more events', ours: late.daemon, baseline: warm.daemon, ...flat },
+      { what: 'Host after 100,000 more events', ours: late.host, baseline: warm.host, ...flat },
+      { what: 'Daemon at its peak', ours: peak.daemon, ...node },
+      { what: 'Host at its peak', ours: peak.host, ...node },
     ];
   } finally {
     bare.stop();
