@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isNotification, isSamePrompt, pastes } from '../claude/typing.ts';
+import { isNotification, isPutBack, isSamePrompt, pastes } from '../claude/typing.ts';
 import type { Keyboard } from './keyboard.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -16,8 +16,10 @@ export type Typist = {
 
 type Parts = { terminal: Terminal; keyboard: Keyboard; isReady(): boolean };
 
-/** And a millisecond for each character: Claude Code takes in many lines slowly. */
 const PATIENCE_MS = 10_000;
+/** More patience for each character: Claude Code takes in many lines slowly. */
+const CHAR_MS = 4;
+const LONG_CHARS = 10_000;
 /** Claude Code wants a second Enter for a prompt from which it has stripped invisible characters. */
 const SECOND_ENTER_MS = 2000;
 /** A local command fires no hook. One that becomes a prompt does, within this time of leaving the box. */
@@ -66,9 +68,11 @@ export function createTypist({ terminal, keyboard, isReady }: Parts): Typist {
     const heard = (): boolean => typing.heard === 'same';
     // After a command the box may not be empty: a draft that the desk had stashed comes back.
     const gone = (): boolean => heard() || (typing.command && !box()?.startsWith('/'));
-    const inAll = PATIENCE_MS + typing.text.length;
+    const inAll = PATIENCE_MS + CHAR_MS * typing.text.length;
     // Enter is pressed only with text in the box: in a dialog it would pick an option.
-    await until(() => Boolean(box()), inAll);
+    // A long text is first let in whole, since an Enter that queues up behind it can be lost.
+    const isLong = typing.text.length > LONG_CHARS;
+    await until(() => (isLong ? isPutBack(typing.text, box() ?? '') : Boolean(box())), inAll);
     for (const patience of [SECOND_ENTER_MS, inAll]) {
       if (box() && !box()?.startsWith('!')) {
         typing.entered = true;
