@@ -1,5 +1,6 @@
 import type { Answer, Card, FormField } from '../server/contract/approvals.ts';
 import { Refusal } from '../server/contract/errors.ts';
+import { fullName } from '../server/contract/places.ts';
 import { callDaemon } from './daemon.ts';
 import { say, UsageError } from './output.ts';
 
@@ -42,9 +43,12 @@ function subjectLines({ subject, input }: Card): string[] {
 }
 
 function describe(card: Card): string[] {
-  const { id, sessionName, tool, reason, warning } = card;
+  const { id, machine, sessionName, tool, reason, warning } = card;
   const lines = [...subjectLines(card), ...(warning ? [warning] : [])];
-  return [`${id.slice(0, SHORT_ID)}  ${sessionName}: ${tool}. ${reason}`, ...lines.map((line) => `    ${line}`)];
+  return [
+    `${id.slice(0, SHORT_ID)}  ${fullName(machine, sessionName)}: ${tool}. ${reason}`,
+    ...lines.map((line) => `    ${line}`),
+  ];
 }
 
 /** The request with that id or start of an id; with none given, the only one that waits. */

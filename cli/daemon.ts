@@ -1,12 +1,12 @@
 import http from 'node:http';
 import { json } from 'node:stream/consumers';
 import { findPaths } from '../server/config/paths.ts';
-import type { controlRoutes, Status } from '../server/contract/control.ts';
+import type { controlRoutes, linkingRoutes, Status } from '../server/contract/control.ts';
 import { type ErrorReply, Refusal } from '../server/contract/errors.ts';
 import type { Reply, Sent } from '../server/contract/route.ts';
 import type { Routes } from '../server/contract/routes.ts';
 
-type DaemonRoutes = Routes & typeof controlRoutes;
+type DaemonRoutes = Routes & typeof controlRoutes & typeof linkingRoutes;
 type RequestInput = { params?: Record<string, string>; query?: Record<string, unknown>; body?: unknown };
 
 const TIMEOUT_MS = 60_000;

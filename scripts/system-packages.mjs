@@ -11,7 +11,13 @@ const PROGRAMS = {
   openssl: 'openssl',
   ps: 'procps',
   cc: 'gcc',
-  ...(process.platform === 'linux' && { bwrap: 'bubblewrap', socat: 'socat', 'systemd-analyze': 'systemd' }),
+  ...(process.platform === 'linux' && {
+    bwrap: 'bubblewrap',
+    socat: 'socat',
+    'systemd-analyze': 'systemd',
+    ip: 'iproute2',
+    '/usr/sbin/sshd': 'openssh-server',
+  }),
 };
 
 /** @type {(command: string, stdio?: 'ignore' | 'inherit') => boolean} */

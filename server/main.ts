@@ -13,29 +13,41 @@ import { createRedactor } from './guards/redactor.ts';
 import { createHostedDriver } from './host/client/driver.ts';
 import { createDownloads } from './http/downloads.ts';
 import { createFrames } from './http/frames.ts';
+import { createLinkServer } from './http/link-server.ts';
 import { createLive } from './http/live.ts';
 import { openPort, type Port } from './http/port.ts';
+import { createReroute } from './http/reroute.ts';
 import { approvalHandlers } from './http/routes/approvals.ts';
 import { branchHandlers } from './http/routes/branches.ts';
 import { changeHandlers } from './http/routes/changes.ts';
 import { controlHandlers } from './http/routes/control.ts';
 import { draftHandlers } from './http/routes/drafts.ts';
 import { fileHandlers } from './http/routes/files.ts';
+import { gatheredHandlers } from './http/routes/gathered.ts';
 import { grantHandlers } from './http/routes/grants.ts';
 import { guardHandlers } from './http/routes/guards.ts';
+import { linkHandlers } from './http/routes/link.ts';
+import { linkingHandlers } from './http/routes/machines.ts';
 import { describeMe, meHandlers } from './http/routes/me.ts';
 import { peopleHandlers } from './http/routes/people.ts';
 import { policyHandlers } from './http/routes/policy.ts';
 import { previewHandlers } from './http/routes/previews.ts';
+import { remoteSessionHandlers } from './http/routes/remote-sessions.ts';
 import { searchHandlers } from './http/routes/search.ts';
 import { sessionHandlers } from './http/routes/sessions.ts';
 import { systemHandlers } from './http/routes/system.ts';
 import { taskHandlers } from './http/routes/tasks.ts';
 import { usageHandlers } from './http/routes/usage.ts';
 import { serveControl, servePort } from './http/servers.ts';
+import { filesEverywhere } from './machines/everywhere/content.ts';
+import { pipeOfSocket } from './machines/link/pipe.ts';
+import { createFeed } from './machines/linked/feed.ts';
+import { createHubLinking } from './machines/linked/linking.ts';
+import { createHubNotices } from './machines/linked/notices.ts';
 import { createPolicyEditor } from './policy-files/editor.ts';
 import { policyProblems } from './policy-files/lint.ts';
 import { watchPolicyFiles } from './policy-files/watch.ts';
+import type { NotifyChat } from './sessions/chat-notices.ts';
 import { keepAwake } from './sessions/lifecycle/keep-awake.ts';
 import { createPresence } from './sessions/presence.ts';
 import { createBus } from './store/bus.ts';
@@ -46,6 +58,7 @@ import { startTunnel } from './tunnel/tunnel.ts';
 import { createUpdates } from './updates/updates.ts';
 import { wireContent } from './wiring/content.ts';
 import { wireCore } from './wiring/core.ts';
+import { wireMachines } from './wiring/machines.ts';
 import { wireServices } from './wiring/services.ts';
 
 /** Sessions run on when the daemon stops. */
@@ -67,14 +80,25 @@ export async function startDaemon(): Promise<Daemon> {
   let port: Port | undefined;
   let bot: Bot | undefined;
   const services = wireServices(base, redactor);
-  const { rights, policies, sandbox, policyJudge, changes, audit, codes, estop, switches } = services;
+  const { hub, rights, policies, sandbox, policyJudge, changes, audit, codes, switches } = services;
+  const notices = createHubNotices(db, hub);
+  const notifyChat: NotifyChat = (notice) => {
+    bot?.notify(notice);
+    notices.add(notice);
+  };
   const agent = createHostedDriver({ paths, db, log, dispatch: (...event) => core.dispatch(...event) });
-  const core = wireCore(base, services, agent, (notice) => bot?.notify(notice));
-  const { records, projects, sessions, sending, history, terminal, conversations, approvals, suggestions } = core;
+  const core = wireCore(base, services, agent, notifyChat);
+  const { records, projects, sending, history, terminal, conversations, suggestions } = core;
+  const { machines, asHub, ownServers, everywhere, forChat } = wireMachines(base, services, {
+    ...core,
+    agent,
+    notifyChat,
+  });
+  const { sessions, approvals, estop, machinesOf } = everywhere;
 
   const people = createPeople({ paths, settings, db, bus, log, rights, audit });
   const access = createAccess({ paths, settings, db, bus, log, rights, audit });
-  const presence = createPresence({ settings, rights, agent });
+  const presence = createPresence({ settings, rights, deskAt: everywhere.deskAt });
   const drafts = createDrafts({ db, bus, settings, rights });
   const updates = createUpdates({ paths, settings, bus, log, rights, audit });
   const changeNotifications = createNotificationChanger({ settings, bus, rights, audit });
@@ -90,14 +114,15 @@ export async function startDaemon(): Promise<Daemon> {
 
   const tunnelState = (): TunnelState => tunnel.state();
   const content = wireContent(base, services, {
-    ...{ agent, records, conversations, timeline: core.timeline },
+    ...{ records, conversations, timeline: core.timeline, sessionServers: everywhere.sessionServers },
     tunnel: { state: tunnelState, openForPreview: (...wanted) => tunnel.openForPreview(...wanted) },
   });
-  const { files, previews, search } = content;
+  const { previews, search } = content;
+  const files = filesEverywhere(content.files, machines, sessions);
   const downloads = createDownloads();
   const meOf = describeMe({ paths, settings, rights });
   const handlers = {
-    ...meHandlers(meOf),
+    ...meHandlers(meOf, machinesOf),
     ...sessionHandlers({
       sessions,
       sending,
@@ -128,45 +153,52 @@ export async function startDaemon(): Promise<Daemon> {
     ...guardHandlers({ estop, switches, codes, audit }),
     ...systemHandlers({ settings, rights, changeNotifications, updates, portNumber, botHealth, tunnelState }),
   };
-  const frames = createFrames({ estop, sessions, history, approvals, meOf, problems });
-  const live = createLive({ bus, log, settings, rights, redactor, access, presence, frames, drafts, problems });
-  port = await openPort(settings, (number) => servePort({ log, redactor, access, live, downloads, handlers }, number));
-  const tunnel = startTunnel({ paths, settings, bus, log, port: portNumber });
-  bot = startBot({
-    paths,
-    settings,
-    db,
-    bus,
-    log,
-    rights,
-    people,
-    redactor,
-    estop,
-    changes,
-    files,
-    projects,
-    sessions,
-    sending,
-    stopping: core.stopping,
-    approvals,
-    presence,
-    tunnel,
+  const frames = createFrames({ estop, sessions, history, approvals, meOf, problems, machinesOf });
+  const live = createLive({ ...everywhere, log, settings, redactor, access, presence, frames, drafts, problems });
+  const reroute = createReroute({
+    ...{ rights, machines, sessions, gathered: gatheredHandlers(handlers, machines) },
+    onSession: (machine) => remoteSessionHandlers(everywhere, machine),
   });
+  port = await openPort(settings, (number) =>
+    servePort({ log, redactor, access, live, downloads, handlers, reroute }, number),
+  );
+  const tunnel = startTunnel({ paths, settings, bus, log, port: portNumber });
+  bot = startBot({ ...base, ...everywhere, ...forChat, people, redactor, files, presence, tunnel });
   for (const { id, launch } of records.live()) agent.attach(id, launch.at);
   await agent.reached();
+
+  // The daemon's side as a linked machine serves only what is its own.
+  const own = { ...base, ...services, ...core, files: content.files, sessionServers: ownServers, notices };
+  const serve = createLinkServer({
+    ...own,
+    handlers: { ...handlers, ...linkHandlers({ ...own, leaveHub: () => asMachine.leave(null) }) },
+    openFeed: createFeed({ ...own, meOf, problems, deskAt: everywhere.deskAt }),
+  });
+  const asMachine = createHubLinking({ ...own, serve });
+  const links = () => [...asHub.states(), ...asMachine.states()];
 
   const stopping = new AbortController();
   const daemon = { portNumber, botHealth, problems, reload, stop: () => stopping.abort() };
   const forOwner = {
     ...handlers,
-    ...controlHandlers({ paths, access, estop, projects, sessions, approvals, tunnel, daemon }),
+    ...controlHandlers({ paths, access, estop, projects, sessions, approvals, tunnel, daemon, links }),
+    ...linkingHandlers({ asHub, asMachine }),
   };
-  const control = await serveControl({ paths, log, redactor, handlers: forOwner });
+  const control = await serveControl({
+    ...{ paths, log, redactor, reroute, handlers: forOwner },
+    acceptLink: (socket, joining) =>
+      void (joining === null ? asMachine.accept(pipeOfSocket(socket)) : asHub.accept(pipeOfSocket(socket), joining)),
+  });
+  asHub.start();
+  asMachine.start();
   const watches = [
     core.stop,
     settings.watch(),
     watchPolicyFiles({ bus, policies, projects: liveProjects }),
-    keepAwake({ bus, log, sessions }).stop,
+    keepAwake({ bus, log, sessions: core.sessions }).stop,
+    asHub.stop,
+    asMachine.stop,
+    machines.close,
   ];
 
   async function reload(): Promise<void> {

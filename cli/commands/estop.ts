@@ -1,12 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { findPaths } from '../../server/config/paths.ts';
 import { messageOf } from '../../server/contract/errors.ts';
 import { readEstop, type StoredEstop, writeEngaged } from '../../server/guards/estop-file.ts';
 import { haltHosts } from '../../server/host/client/halt.ts';
+import { callDaemon } from '../daemon.ts';
 import { loadOffline } from '../daemon-or-offline.ts';
 import { say, show } from '../output.ts';
 
 type Options = { json?: boolean; code?: string };
+
+const MACHINES_MS = 4000;
 
 export function define(program: Command): void {
   const estop = program
@@ -42,10 +46,23 @@ async function engage(): Promise<void> {
     'Nothing runs until `aipager estop resume`.',
   );
   try {
-    const { actor, audit } = await loadOffline();
+    const { actor, audit, settings } = await loadOffline();
     audit.record({ actor, action: 'estop.engaged' });
+    if (settings.get().machines.length > 0) say(await awaitMachines());
   } catch (error) {
     say(`Fix this before you resume: ${messageOf(error)}`);
+  }
+}
+
+/** The daemon carries the stop to the linked machines. */
+async function awaitMachines(): Promise<string> {
+  for (const end = Date.now() + MACHINES_MS; ; await sleep(100)) {
+    const state = await callDaemon('GET /api/estop').catch(() => null);
+    if (!state)
+      return 'The linked machines have NOT been stopped, since aipager does not run here. Start it, or run `aipager estop` on each.';
+    if (!state.unconfirmed?.length) return 'Every linked machine has confirmed.';
+    if (Date.now() > end)
+      return `Not confirmed yet: ${state.unconfirmed.join(', ')}. Each stops as soon as it is reached.`;
   }
 }
 

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { Group } from '../../server/contract/people.ts';
+import { splitPlace } from '../../server/contract/places.ts';
 import { parseArguments } from '../arguments.ts';
 import { callDaemon } from '../daemon.ts';
 import { viaDaemonOrOffline } from '../daemon-or-offline.ts';
@@ -32,7 +33,8 @@ async function list(options: { json?: boolean }): Promise<void> {
 }
 
 async function link(id: string, folders: string[], { name }: { name?: string }): Promise<void> {
-  const body = parseArguments(Group, { id: Number(id), name, projects: folders.map((folder) => path.resolve(folder)) });
+  const projects = folders.map((folder) => (splitPlace(folder).machine ? folder : path.resolve(folder)));
+  const body = parseArguments(Group, { id: Number(id), name, projects });
   await viaDaemonOrOffline(callDaemon('POST /api/groups', { body }), ({ people, actor }) =>
     people.groups.link(actor, body),
   );

@@ -23,6 +23,11 @@ async function resume(which: string | undefined, options: { json?: boolean }): P
   if (!options.json) await ensureDaemon();
   const { sessions } = await callDaemon('GET /api/sessions');
   const session = which && !options.json ? findSession(sessions, which) : undefined;
+  if (session?.machine)
+    throw new Refusal(
+      'conflict',
+      `${session.name} is on ${session.machine}. Resume it in the app, or run this command there.`,
+    );
   if (session) return attachSession({ id: session.id, name: session.name });
 
   const { conversations } = await callDaemon('GET /api/conversations', { query: { search: which } });

@@ -16,12 +16,24 @@ export function define(program: Command): void {
     });
 }
 
-function statusLines({ version, pid, port, bot, tunnel, estop, problems, sessions, pending }: Status): string[] {
+function statusLines({
+  version,
+  pid,
+  port,
+  bot,
+  tunnel,
+  estop,
+  problems,
+  sessions,
+  pending,
+  links = [],
+}: Status): string[] {
   return [
     ...table([
       ['aipager', `${version}, on 127.0.0.1:${port} (pid ${pid})`],
       ['Bot', bot.detail],
       ['Address', tunnel.detail],
+      ...links.map(({ name, detail }) => [`Link ${name}`, detail]),
       ...(estop ? [['E-stop', 'Engaged. Lift it with `aipager estop resume`.']] : []),
       ...problems.map((problem) => ['Problem', problem]),
       ...(pending > 0

@@ -6,6 +6,7 @@ import { type Check, type CheckContext, type Finding, failed, ok } from './check
 import { claudeLogin, claudeSettings, claudeVersion, hooks, screen } from './claude.ts';
 import { address, daemon, service } from './daemon.ts';
 import { fileModes } from './file-modes.ts';
+import { links } from './links.ts';
 import { rules, sandbox } from './policy.ts';
 import { projects } from './projects.ts';
 import { pythonAipager } from './python-aipager.ts';
@@ -49,6 +50,7 @@ export async function runChecks(): Promise<NamedFinding[]> {
   } catch (error) {
     return [{ name: 'Settings', ...failed(`${messageOf(error)}\nThe other checks need the settings.`) }, modes];
   }
+  const ofLinks = links(context).catch((error: unknown) => [{ name: 'Links', ...failed(messageOf(error)) }]);
   const others = await Promise.all(Object.entries(CHECKS).map(([name, check]) => run(name, () => check(context))));
-  return [{ name: 'Settings', ...ok(paths.configFile) }, modes, ...others];
+  return [{ name: 'Settings', ...ok(paths.configFile) }, modes, ...others, ...(await ofLinks)];
 }

@@ -28,6 +28,7 @@ export function routeTable({ project, live, ended, request, message }: Scene): R
   const scoped = (least: RoleName, more: Partial<RouteRow> = {}): RouteRow => ({ least, outsider: 403, ...more });
   return {
     'GET /api/me': { least: 'viewer' },
+    'GET /api/machines': { least: 'viewer' },
     'GET /api/sessions': { least: 'viewer' },
     'POST /api/sessions': scoped('developer', { gives: 409, body: { name: 'live', cwd: project } }),
     'GET /api/sessions/:id': scoped('viewer'),

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expandHome, isWithin, realPath } from '../config/paths.ts';
+import { expandHome, isWithin, realPlace } from '../config/paths.ts';
 import { Refusal } from '../contract/errors.ts';
 import type { Group } from '../contract/people.ts';
+import { splitPlace } from '../contract/places.ts';
 import type { Actor } from '../contract/rights.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
 import type { AuditWriter } from './audit-writer.ts';
@@ -26,7 +27,7 @@ type GroupsDeps = Pick<Infrastructure, 'paths' | 'settings'> & { rights: Rights;
 /** The groups in config.yaml. */
 export function createGroups({ paths, settings, rights, audit }: GroupsDeps): Groups {
   const entries = (): Group[] => settings.get().telegram.allowed_chats;
-  const resolve = (folder: string): string => realPath(expandHome(folder, paths.home));
+  const resolve = (folder: string): string => realPlace(folder, paths.home);
   const all = (): Group[] => entries().map((group) => ({ ...group, projects: group.projects.map(resolve) }));
 
   function indexOf(id: number): number {
@@ -37,6 +38,12 @@ export function createGroups({ paths, settings, rights, audit }: GroupsDeps): Gr
   function requireProjectAccess(actor: Actor, folders: string[] = []): void {
     rights.require(actor, 'people');
     for (const folder of folders) rights.require(actor, 'people', resolve(folder));
+  }
+
+  function isProject(folder: string): boolean {
+    const { machine, project } = splitPlace(folder);
+    if (!machine) return isFolder(expandHome(folder, paths.home));
+    return path.isAbsolute(project) && settings.get().machines.some(({ name }) => name === machine);
   }
 
   function save(index: number, group: Group): void {
@@ -51,7 +58,7 @@ export function createGroups({ paths, settings, rights, audit }: GroupsDeps): Gr
       const index = indexOf(group.id);
       const before = entries()[index];
       requireProjectAccess(actor, [...group.projects, ...(before?.projects ?? [])]);
-      const missing = group.projects.find((folder) => !isFolder(expandHome(folder, paths.home)));
+      const missing = group.projects.find((folder) => !isProject(folder));
       if (missing) throw new Refusal('bad_input', `${missing} is not a folder. Give a project's full path.`);
       const name = group.name ?? before?.name;
       save(index, { id: group.id, ...(name && { name }), projects: [...new Set(group.projects)] });

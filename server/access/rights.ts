@@ -3,6 +3,7 @@ import type { Config } from '../config/schema.ts';
 import type { Settings } from '../config/settings.ts';
 import { Refusal } from '../contract/errors.ts';
 import { CAPABILITIES, Capability, LOCAL_OWNER, type Person, type Role } from '../contract/rights.ts';
+import { acrossLink, cappedRole, type HubPerson, type KnownHub } from './hub-people.ts';
 import { NOBODY, resolveRoles } from './roles.ts';
 
 type PersonId = Pick<Person, 'id'>;
@@ -19,8 +20,9 @@ export type Rights = {
   require(person: PersonId, capability: Capability, folder?: string): void;
 };
 
-export function createRights(settings: Pick<Settings, 'get'>, home: string): Rights {
+export function createRights(settings: Pick<Settings, 'get'>, home: string, hub?: Pick<KnownHub, 'get'>): Rights {
   const cache = new WeakMap<Config, Map<string, Role>>();
+  const capped = new WeakMap<HubPerson, { config: Config; role: Role }>();
 
   function roles(): Map<string, Role> {
     const config = settings.get();
@@ -31,17 +33,30 @@ export function createRights(settings: Pick<Settings, 'get'>, home: string): Rig
 
   const entry = (id: number) => settings.get().telegram.allowed_users.find((user) => user.id === id);
 
+  const ofHub = (id: number) => hub?.get()?.people.find((person) => person.id === acrossLink(id));
+
+  function cappedRoleOf(person: HubPerson): Role {
+    const config = settings.get();
+    const known = capped.get(person);
+    const role = known?.config === config ? known.role : cappedRole(person.role, config, roles(), home);
+    capped.set(person, { config, role });
+    return role;
+  }
+
   function roleOf({ id }: PersonId): Role {
+    const visitor = id < 0 && ofHub(id);
+    if (visitor) return cappedRoleOf(visitor);
     return roles().get(id === LOCAL_OWNER.id ? 'owner' : (entry(id)?.role ?? '')) ?? NOBODY;
   }
 
   function whyRefused(person: PersonId, capability: Capability, folder?: string): string | null {
     const role = roleOf(person);
     if (role === NOBODY) return 'You are not a member here. Ask the owner for an invitation.';
+    const remedy = person.id < 0 ? 'Ask an owner: that machine can cap roles and projects too.' : 'Ask an owner.';
     if (!role.capabilities.includes(capability))
-      return `The ${role.name} role may not ${CAPABILITIES[capability]}. Ask an owner.`;
+      return `The ${role.name} role may not ${CAPABILITIES[capability]}. ${remedy}`;
     const reaches = folder === undefined || (role.folders?.some((own) => isWithin(folder, own)) ?? true);
-    return reaches ? null : `The ${role.name} role has no access to that folder. Ask an owner.`;
+    return reaches ? null : `The ${role.name} role has no access to that folder. ${remedy}`;
   }
 
   return {
@@ -49,7 +64,7 @@ export function createRights(settings: Pick<Settings, 'get'>, home: string): Rig
     roleOf,
     member(id) {
       if (id === LOCAL_OWNER.id) return LOCAL_OWNER;
-      const found = entry(id);
+      const found = id < 0 ? ofHub(id) : entry(id);
       return found ? { id, name: found.name ?? String(id) } : null;
     },
     can: (person, capability, folder) => whyRefused(person, capability, folder) === null,

@@ -1,4 +1,4 @@
-import { expandHome, isWithin, realPath } from '../config/paths.ts';
+import { isWithin, realPlace } from '../config/paths.ts';
 import { BUILT_IN_ROLES, type Config } from '../config/schema.ts';
 import { Capability, Level, type Role } from '../contract/rights.ts';
 
@@ -45,7 +45,7 @@ export function resolveRoles(config: Config, home: string): Map<string, Role> {
       maxLevel: own?.max_level ?? (gainsMessaging ? 'supervised' : base.maxLevel),
       deny: [...base.deny, ...(own?.deny ?? [])],
       ask: [...base.ask, ...(own?.ask ?? [])],
-      folders: own?.folders?.map((folder) => realPath(expandHome(folder, home))) ?? base.folders,
+      folders: own?.folders?.map((folder) => realPlace(folder, home)) ?? base.folders,
       approveOwn: own?.approve_own ?? base.approveOwn,
     };
   }

@@ -2,7 +2,7 @@ import type { Rights } from '../access/rights.ts';
 import type { AgentDriver } from '../claude/driver.ts';
 import type { Answer, Approval, Outcome, Subject } from '../contract/approvals.ts';
 import { Refusal } from '../contract/errors.ts';
-import type { Actor, Person } from '../contract/rights.ts';
+import { type Actor, LOCAL_OWNER, type Person } from '../contract/rights.ts';
 import type { Audit } from '../guards/audit/audit.ts';
 import type { OneTimeCodes } from '../guards/one-time-codes.ts';
 import type { Redactor } from '../guards/redactor.ts';
@@ -90,7 +90,7 @@ export function createAnswering(deps: AnswerDeps): AnswerRequest {
     if (!by) return;
     const before = authors.of(sessionId, by);
     const joining = [actor, ...writers];
-    const atDesk = before.atDesk && actor.via === 'cli';
+    const atDesk = before.atDesk && actor.via === 'cli' && actor.id === LOCAL_OWNER.id;
     authors.join(sessionId, by, { authors: [...before.authors, ...joining], atDesk });
     authors.join(sessionId, EVERYONE, { authors: joining, atDesk: false });
   }

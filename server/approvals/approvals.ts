@@ -23,8 +23,8 @@ export type Approvals = {
   /** With no check: the caller filters for its reader. */
   open(): Approval[];
   peek(id: string): Approval | undefined;
-  /** Whether its stored answer came with this key. */
-  wasAnsweredBy(id: string, key: string): boolean;
+  /** The key of the chat message that gave its stored answer. */
+  answerKey(id: string): string | undefined;
 };
 
 type ApprovalsDeps = {
@@ -77,6 +77,6 @@ export function createApprovals(deps: ApprovalsDeps): Approvals {
       const request = requests.find(id);
       return request && requests.approvalOf(request);
     },
-    wasAnsweredBy: (id, key) => requests.find(id)?.pendingAnswer?.key === key,
+    answerKey: (id) => requests.find(id)?.pendingAnswer?.key,
   };
 }

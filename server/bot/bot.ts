@@ -1,7 +1,6 @@
 import type { People } from '../access/people.ts';
 import type { Rights } from '../access/rights.ts';
 import type { Approvals } from '../approvals/approvals.ts';
-import type { Changes } from '../changes/changes.ts';
 import { readToken } from '../config/token.ts';
 import type { Health } from '../contract/control.ts';
 import { messageOf, Refusal } from '../contract/errors.ts';
@@ -9,14 +8,12 @@ import type { Actor } from '../contract/rights.ts';
 import type { Files } from '../files/files.ts';
 import type { Estop } from '../guards/estop.ts';
 import type { Redactor } from '../guards/redactor.ts';
+import type { ChatActions } from '../machines/everywhere/chat.ts';
 import type { NotifyChat } from '../sessions/chat-notices.ts';
-import type { Sending } from '../sessions/messages/sending.ts';
 import type { Presence } from '../sessions/presence.ts';
 import type { Sessions } from '../sessions/sessions.ts';
-import type { Stopping } from '../sessions/tasks/stopping.ts';
 import type { CoreEvent } from '../store/bus.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
-import type { Projects } from '../workspace/projects.ts';
 import { createAudience } from './audience.ts';
 import { type BotConnection, type Poller, startPoller } from './connection.ts';
 import { healthOf } from './health.ts';
@@ -57,13 +54,10 @@ type BotDeps = Infrastructure & {
   people: People;
   redactor: Redactor;
   estop: Estop;
-  changes: Pick<Changes, 'patch'>;
   files: Pick<Files, 'release' | 'namedIn'>;
-  projects: Pick<Projects, 'list'>;
   sessions: Pick<Sessions, 'all' | 'list' | 'get' | 'peek' | 'projectOf' | 'start' | 'restart'>;
-  sending: Pick<Sending, 'send' | 'attach'>;
-  stopping: Pick<Stopping, 'stop'>;
-  approvals: Pick<Approvals, 'open' | 'pending' | 'peek' | 'card' | 'answer' | 'wasAnsweredBy'>;
+  actions: ChatActions;
+  approvals: Pick<Approvals, 'open' | 'pending' | 'peek' | 'card' | 'answer' | 'answerKey'>;
   presence: Pick<Presence, 'isLooking' | 'hasSeen'>;
   tunnel: { url(): string | null };
 };
@@ -73,7 +67,7 @@ const PRUNE_EVERY_MS = 60 * 60_000;
 /** Start it before sessions reconnect, or their answers would reach no chat. */
 export function startBot(deps: BotDeps): Bot {
   const { paths, settings, db, bus, log, rights, people, redactor } = deps;
-  const { estop, changes, files, projects, sessions, sending, approvals, presence, tunnel } = deps;
+  const { estop, files, sessions, actions, approvals, presence, tunnel } = deps;
   const audience = createAudience({ settings, rights, people, sessions, presence });
   const openButton = createOpenButton({ tunnel, people });
 
@@ -93,12 +87,11 @@ export function startBot(deps: BotDeps): Bot {
   const uploads = createUploads({ paths, files, audience, outbox });
 
   const answers = createAnswers({ approvals, audience, cards });
-  const sendPrompt = createPromptSender({ rights, sending });
-  const newSession = createNewSessionCommand({ paths, rights, people, projects, sessions, sendPrompt });
+  const sendPrompt = createPromptSender({ rights, actions });
+  const newSession = createNewSessionCommand({ paths, rights, people, actions, sessions, sendPrompt });
   const commands = createCommands({
     approvals,
-    stopping: deps.stopping,
-    changes,
+    actions,
     estop,
     tunnel,
     redactor,
@@ -143,7 +136,7 @@ export function startBot(deps: BotDeps): Bot {
 
   function onEvent(event: CoreEvent): void {
     if (!poller) return;
-    if (event.type === 'estop' && event.estop.engaged) notices.postEstop(event.estop);
+    if (event.type === 'estop') notices.postEstop(event.estop);
     else if (event.type === 'address') refresh();
     else if (event.type === 'changed' && event.topic === 'people') defer(refresh);
   }

@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Refusal } from '../contract/errors.ts';
+import { placeOf, splitPlace } from '../contract/places.ts';
 import { findTokenFile, reserveTokenFile } from './token-file.ts';
 
 export type Paths = {
@@ -100,4 +101,10 @@ export function isWithin(file: string, folder: string): boolean {
 /** The path with its symlinks resolved, or as it is when nothing is there. */
 export function realPath(file: string): string {
   return fs.existsSync(file) ? fs.realpathSync.native(file) : path.resolve(file);
+}
+
+/** A folder as a role or a group names it. One on a linked machine can only be tidied. */
+export function realPlace(place: string, home: string): string {
+  const { machine, project } = splitPlace(place);
+  return machine ? placeOf({ machine, project: path.resolve('/', project) }) : realPath(expandHome(place, home));
 }

@@ -1,10 +1,21 @@
 import * as z from 'zod';
 import { FolderGrant, HostGrant } from '../contract/grants.ts';
+import { Destination, MachineName, RemoteCommand } from '../contract/machines.ts';
+import { MACHINE_NAME } from '../contract/places.ts';
 import { Capability, Level } from '../contract/rights.ts';
 
 const list = (about: string) => z.array(z.string().min(1)).default([]).describe(about);
 /** A relative folder would mean one thing to the daemon and another to the CLI. */
 const folders = z.array(z.string().regex(/^(\/|~$|~\/)/, 'expected a full path, starting with / or ~/'));
+/** A folder on a linked machine is compared as text, so it has no `~`. */
+const places = z.array(
+  z
+    .string()
+    .regex(
+      new RegExp(`^(/|~$|~/|${MACHINE_NAME}:/)`, 'i'),
+      'expected a full path, starting with / or ~/, or with MACHINE:/ on a linked machine',
+    ),
+);
 const flag = (value: boolean, about: string) => z.boolean().default(value).describe(about);
 const amount = (value: number, about: string) => z.number().min(0).default(value).describe(about);
 const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
@@ -23,7 +34,7 @@ const Member = z.strictObject({
 const Group = z.strictObject({
   id: z.int(),
   name: z.string().optional(),
-  projects: folders.default([]).describe('Folders linked to it.'),
+  projects: places.default([]).describe('Folders linked to it.'),
 });
 
 const RoleSettings = section({
@@ -32,7 +43,7 @@ const RoleSettings = section({
   max_level: Level.optional(),
   deny: list('Extra deny rules for its turns.'),
   ask: list('Extra ask rules for its turns.'),
-  folders: folders.optional(),
+  folders: places.optional(),
   approve_own: z.boolean().optional().describe('False: someone else must allow the requests of its turns.'),
 });
 
@@ -212,6 +223,31 @@ export const Config = z.strictObject({
       high_entropy_tokens: flag(true, 'Also redact random-looking tokens of no known family.'),
     }),
     device_pairing: section({ enabled: flag(false, 'A new device gets nothing until it is confirmed.') }),
+  }),
+  machines: z
+    .array(
+      z.strictObject({ name: MachineName, destination: Destination.optional(), command: RemoteCommand.optional() }),
+    )
+    .default([])
+    .describe('On a hub: its machines, as `{ name, destination, command }`. One with no destination has joined it.'),
+  hub: section({
+    max_role: z
+      .string()
+      .toLowerCase()
+      .default('owner')
+      .describe('On a linked machine: the most that anyone may do through its hub.'),
+    projects: folders.default([]).describe('If not empty, the hub sees and starts sessions only in these folders.'),
+    destination: Destination.optional().describe('Set by `aipager join`: the hub that this machine dials.'),
+    name: MachineName.optional().describe('The name that it asks for there. Unset: its host name.'),
+    command: RemoteCommand.optional().describe('How the shell there starts aipager. Unset: `aipager`.'),
+  }),
+  links: section({
+    silence_seconds: z
+      .number()
+      .min(1)
+      .max(600)
+      .default(15)
+      .describe('A link that carries nothing for this long counts as down.'),
   }),
   roles: z.record(z.string(), RoleSettings).default({}).describe('Adds or changes roles.'),
 });

@@ -60,6 +60,12 @@ export function* crossCheck(config: Config): Generator<ConfigError> {
     if (members.findIndex((other) => other.id === id) < index)
       yield { path, message: `user ${id} is listed twice. Keep one entry.` };
   }
+  if (!roles.includes(config.hub.max_role))
+    yield { path: ['hub', 'max_role'], message: unknown('role', config.hub.max_role, roles) };
+  for (const [index, { name }] of config.machines.entries()) {
+    if (config.machines.findIndex((other) => other.name === name) < index)
+      yield { path: ['machines', index], message: `machine ${name} is listed twice. Keep one entry.` };
+  }
   const { otp } = config.security;
   otp.gated_actions = otp.gated_actions.map(
     (action) => GATED_ACTIONS.find((known) => known === action.toLowerCase()) ?? action,

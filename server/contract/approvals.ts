@@ -79,6 +79,8 @@ export const Approval = z.object({
   id: z.string(),
   sessionId: z.string(),
   sessionName: z.string(),
+  /** The linked machine that asks. */
+  machine: z.string().optional(),
   tool: z.string(),
   /** Long fields are cut to a preview; a command never is. */
   input: ToolInput,

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { LinkState, NewLink } from './machines.ts';
 import { Done, type Route } from './route.ts';
 import { NewSession, Session } from './sessions.ts';
 
@@ -18,6 +19,8 @@ export const Status = z.object({
   problems: z.array(z.string()),
   sessions: z.array(Session),
   pending: z.number(),
+  /** To its hub, or to each of its machines. */
+  links: z.array(LinkState).optional(),
 });
 export type Status = z.infer<typeof Status>;
 
@@ -28,6 +31,20 @@ export const FolderAccess = z.object({
   detail: z.string(),
 });
 export type FolderAccess = z.infer<typeof FolderAccess>;
+
+/** Served on the control socket alone. Each resolves once the link works, or is gone. */
+export const linkingRoutes = {
+  'POST /control/machines': { body: NewLink, reply: Done },
+  /** `dropped`: the messages that still waited for it. */
+  'DELETE /control/machines/:name': { reply: z.object({ dropped: z.number() }) },
+  'POST /control/join': {
+    body: NewLink.partial({ name: true }),
+    reply: z.object({ hub: z.string(), name: z.string() }),
+  },
+  'POST /control/leave': { reply: z.object({ hub: z.string() }) },
+  /** Tries each link now. */
+  'POST /control/links/check': { reply: z.object({ links: z.array(LinkState) }) },
+} satisfies Record<string, Route>;
 
 /** Served on the control socket alone, never on the TCP port. */
 export const controlRoutes = {

@@ -19,6 +19,7 @@ const STATUS = {
 } as const;
 
 export type ErrorCode = keyof typeof STATUS;
+export const ERROR_CODES = /* @__PURE__ */ Object.keys(STATUS) as ErrorCode[];
 
 /** The body of every refusal. */
 export type ErrorReply = { error: { code: ErrorCode; message: string } };

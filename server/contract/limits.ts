@@ -74,4 +74,7 @@ export const LIMITS = {
   /** One person's drafts, review comments and viewed marks. Past this the oldest go. */
   draftsChars: 4_000_000,
   drafts: 1000,
+  machines: 50,
+  /** One reply or frame from a linked machine. */
+  linkMessageBytes: 64 * 1024 * 1024,
 } as const;

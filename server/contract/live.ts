@@ -22,8 +22,29 @@ export const EstopState = z.object({
   /** Set when it counts as engaged because its state cannot be read. */
   problem: z.string().optional(),
   resumeNeedsCode: z.boolean(),
+  /** On a linked machine: its hub engaged it, and so may lift it. */
+  fromHub: z.boolean().optional(),
+  /** On a hub, while it is engaged: the machines that are not known to have stopped. */
+  unconfirmed: z.array(z.string()).optional(),
 });
 export type EstopState = z.infer<typeof EstopState>;
+
+/** A linked machine, as one person sees it. All but `offlineSince` and `linkProblem` is what it last reported. */
+export const Machine = z.object({
+  name: z.string(),
+  offlineSince: z.number().nullable(),
+  /** Why the link cannot come back by itself, with the fix. */
+  linkProblem: z.string().nullable(),
+  version: z.string(),
+  estop: EstopState,
+  problems: z.array(z.string()),
+  /** The person there: their role as that machine caps it, and its defaults. */
+  me: Me.nullable(),
+});
+export type Machine = z.infer<typeof Machine>;
+
+export const Machines = z.object({ hub: z.string(), machines: z.array(Machine) });
+export type Machines = z.infer<typeof Machines>;
 
 /** Screens that reload when told that their data changed. */
 export const Topic = z.enum(['policy', 'people', 'system', 'changes']);
@@ -43,7 +64,10 @@ export const LiveFrame = z.discriminatedUnion('type', [
     rev: z.number(),
     /** The events changed since `after`; null when they are too many, and open timelines must be fetched again. */
     missed: z.array(TimelineEvent).nullable(),
+    /** Only on a hub. */
+    linked: Machines.optional(),
   }),
+  z.object({ type: z.literal('machines'), linked: Machines }),
   z.object({ type: z.literal('session'), session: Session }),
   z.object({ type: z.literal('event'), event: TimelineEvent }),
   /** A new or changed pending request. */
@@ -84,3 +108,4 @@ export const AppFrame = z.discriminatedUnion('type', [
 export type AppFrame = z.infer<typeof AppFrame>;
 
 export const meRoutes = { 'GET /api/me': { reply: Me } } satisfies Record<string, Route>;
+export const machineRoutes = { 'GET /api/machines': { reply: Machines } } satisfies Record<string, Route>;

@@ -15,6 +15,9 @@ export type Route = {
 
 export const Done = z.object({ ok: z.literal(true) });
 
+/** On a hub: the linked machines that are missing from a reply, because they are offline or did not answer in time. */
+export const Unreached = z.array(z.string()).optional();
+
 type ParamNames<Key> = Key extends `${string}:${infer Name}/${infer Rest}`
   ? Name | ParamNames<Rest>
   : Key extends `${string}:${infer Name}`

@@ -5,7 +5,7 @@ import { draftRoutes } from './drafts.ts';
 import { fileRoutes } from './files.ts';
 import { grantRoutes } from './grants.ts';
 import { guardRoutes } from './guards.ts';
-import { meRoutes } from './live.ts';
+import { machineRoutes, meRoutes } from './live.ts';
 import { peopleRoutes } from './people.ts';
 import { policyRoutes } from './policy.ts';
 import { previewRoutes } from './previews.ts';
@@ -19,6 +19,7 @@ import { usageRoutes } from './usage.ts';
 /** Every route of the HTTP API. The control socket serves them too, to the owner at the machine. */
 export const routes = {
   ...meRoutes,
+  ...machineRoutes,
   ...sessionRoutes,
   ...taskRoutes,
   ...terminalRoutes,

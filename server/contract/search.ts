@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Excerpt, SearchText } from './files.ts';
-import type { Route } from './route.ts';
+import { type Route, Unreached } from './route.ts';
 
 export const PassageKind = z.enum(['message', 'reply', 'command']);
 export type PassageKind = z.infer<typeof PassageKind>;
@@ -20,6 +20,7 @@ export const Hit = z.object({
   kind: PassageKind,
   at: z.number(),
   excerpt: Excerpt,
+  machine: z.string().optional(),
 });
 export type Hit = z.infer<typeof Hit>;
 
@@ -28,6 +29,9 @@ export const Hits = z.object({
   more: z.boolean(),
   /** Some history has not been read yet, so there may be further hits soon. */
   isIndexing: z.boolean(),
+  /** On a hub: what to give as `cursor` for the next page. */
+  next: z.string().optional(),
+  unreached: Unreached,
 });
 export type Hits = z.infer<typeof Hits>;
 
@@ -44,8 +48,11 @@ export type ConversationPage = z.infer<typeof ConversationPage>;
 const HitId = z.coerce.number<number>().int().nonnegative();
 
 export const searchRoutes = {
-  /** Newest first. `before` is the id of the last hit of the page before. */
-  'GET /api/search': { query: z.object({ q: SearchText, before: HitId.optional() }), reply: Hits },
+  /** Newest first. `before` is the id of the last hit of the page before, and pages one machine's hits only. */
+  'GET /api/search': {
+    query: z.object({ q: SearchText, before: HitId.optional(), cursor: z.string().max(4000).optional() }),
+    reply: Hits,
+  },
   /** The part of an earlier conversation around a hit's id, or else its end. */
   'GET /api/conversations/:id': { query: z.object({ around: HitId.optional() }), reply: ConversationPage },
 } satisfies Record<string, Route>;

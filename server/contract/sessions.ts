@@ -3,7 +3,7 @@ import { Choices, ChoicesInForce } from './choices.ts';
 import { SandboxState } from './decision.ts';
 import { LIMITS } from './limits.ts';
 import { Level, label, Person } from './rights.ts';
-import { Done, type Route } from './route.ts';
+import { Done, type Route, Unreached } from './route.ts';
 import { TaskCounts } from './tasks.ts';
 import { TimelineEvent } from './timeline.ts';
 import { SessionUsage } from './usage.ts';
@@ -84,6 +84,9 @@ export const Session = z.object({
   createdAt: z.number(),
   updatedAt: z.number(),
   ended: z.object({ reason: z.string(), failed: z.boolean() }).nullable(),
+  /** The linked machine that it runs on. While that is offline, all else here is what it last reported. */
+  machine: z.string().optional(),
+  offlineSince: z.number().optional(),
 });
 export type Session = z.infer<typeof Session>;
 
@@ -103,6 +106,8 @@ export const NewSession = z.object({
   skipHooks: z.boolean().optional(),
   /** The id of an earlier Claude Code conversation to continue. */
   resume: z.uuid().optional(),
+  /** The linked machine to start it on. */
+  machine: z.string().max(100).optional(),
   /** The same person's repeated key starts one session, and sends its prompt once. */
   key: z.string().max(200).optional(),
 });
@@ -160,7 +165,7 @@ export const Recap = z.object({
 });
 export type Recap = z.infer<typeof Recap>;
 
-const Accepted = z.object({ id: z.string(), state: z.string() });
+export const Accepted = z.object({ id: z.string(), state: z.string() });
 const Folder = z.object({ name: z.string(), path: z.string() });
 
 export const sessionRoutes = {
@@ -181,7 +186,13 @@ export const sessionRoutes = {
     /** Both are a `position`. With `from`, the page begins there, and `more` says that there are later events. */
     query: z.object({ before: z.coerce.number<number>().optional(), from: z.coerce.number<number>().optional() }),
     /** Oldest first. `unsent` holds every queued and failed message, also those older than the page. */
-    reply: z.object({ events: z.array(TimelineEvent), more: z.boolean(), unsent: z.array(TimelineEvent) }),
+    reply: z.object({
+      events: z.array(TimelineEvent),
+      more: z.boolean(),
+      unsent: z.array(TimelineEvent),
+      /** The timeline is on a machine that is offline, so this has only the messages that wait for it. */
+      isOffline: z.boolean().optional(),
+    }),
   },
   'POST /api/sessions/:id/messages': { body: NewMessage, reply: Accepted },
   'DELETE /api/sessions/:id/messages/:messageId': { reply: Done },
@@ -211,6 +222,6 @@ export const sessionRoutes = {
   },
   'GET /api/recap': {
     query: z.object({ since: z.coerce.number<number>() }),
-    reply: z.object({ sessions: z.array(Recap) }),
+    reply: z.object({ sessions: z.array(Recap), unreached: Unreached }),
   },
 } satisfies Record<string, Route>;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Done, type Route } from './route.ts';
+import { Done, type Route, Unreached } from './route.ts';
 
 /** What a session has used. */
 export const SessionUsage = z.object({
@@ -22,7 +22,7 @@ export const Quota = z.object({ fiveHour: QuotaWindow.optional(), sevenDay: Quot
 export type Quota = z.infer<typeof Quota>;
 
 /** `readAt`: when the service said so. */
-export const QuotaReading = QuotaWindow.extend({ readAt: z.number() });
+export const QuotaReading = QuotaWindow.extend({ readAt: z.number(), machine: z.string().optional() });
 export type QuotaReading = z.infer<typeof QuotaReading>;
 
 /** In dollars; 0 is no cap. */
@@ -33,7 +33,7 @@ export type Caps = z.infer<typeof Caps>;
 export const DayCost = z.object({
   date: z.string(),
   costUsd: z.number(),
-  projects: z.array(z.object({ project: z.string(), costUsd: z.number() })),
+  projects: z.array(z.object({ project: z.string(), costUsd: z.number(), machine: z.string().optional() })),
 });
 export type DayCost = z.infer<typeof DayCost>;
 
@@ -44,6 +44,7 @@ export const UsageSummary = z.object({
   /** The latest reading of each window that has not been reset since. */
   limits: z.object({ fiveHour: QuotaReading.optional(), sevenDay: QuotaReading.optional() }),
   caps: Caps,
+  unreached: Unreached,
 });
 export type UsageSummary = z.infer<typeof UsageSummary>;
 

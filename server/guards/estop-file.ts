@@ -5,7 +5,12 @@ import type { Paths } from '../config/paths.ts';
 import { writePrivate } from '../config/private-file.ts';
 import type { EstopState } from '../contract/live.ts';
 
-const EstopFile = z.object({ engaged: z.boolean(), by: z.string().optional(), at: z.number().optional() });
+const EstopFile = z.object({
+  engaged: z.boolean(),
+  by: z.string().optional(),
+  at: z.number().optional(),
+  fromHub: z.boolean().optional(),
+});
 
 export type StoredEstop = Omit<EstopState, 'resumeNeedsCode'>;
 
@@ -22,11 +27,12 @@ export function readEstop(paths: Pick<Paths, 'stateDir'>): StoredEstop {
   }
 }
 
-/** Keeps who engaged it first. */
-export function writeEngaged(paths: Pick<Paths, 'stateDir'>, by: string): void {
-  if (readEstop(paths).engaged) return;
+/** Keeps who engaged it first. A stop at the machine replaces its hub's, so that the hub's resume does not lift it. */
+export function writeEngaged(paths: Pick<Paths, 'stateDir'>, by: string, fromHub?: true): void {
+  const before = readEstop(paths);
+  if (before.engaged && (fromHub || !before.fromHub)) return;
   try {
-    writePrivate(estopFile(paths), JSON.stringify({ engaged: true, by, at: Date.now() }));
+    writePrivate(estopFile(paths), JSON.stringify({ engaged: true, by, at: Date.now(), fromHub }));
   } catch {
     // A full disk still takes an empty file, which counts as engaged.
     fs.writeFileSync(estopFile(paths), '', { mode: 0o600 });

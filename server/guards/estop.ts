@@ -14,6 +14,8 @@ export type Estop = {
   state(): EstopState;
   /** Resolves once every session's commands have been ended. */
   engage(actor: Actor): Promise<EstopState>;
+  /** No cap on the hub's roles keeps it from stopping this machine. */
+  engageForHub(by: string): Promise<EstopState>;
   resume(actor: Actor, code?: string): EstopState;
   close(): void;
 };
@@ -42,24 +44,33 @@ export function createEstop({ paths, settings, bus, rights, audit, codes }: Esto
     bus.publish({ type: 'estop', estop: { ...stored, resumeNeedsCode } });
   }
 
+  async function stop(
+    by: string,
+    entry: { actor: Actor | null; detail?: object } | null,
+    fromHub?: true,
+  ): Promise<EstopState> {
+    try {
+      writeEngaged(paths, by, fromHub);
+    } catch (error) {
+      const problem = `It could not be saved (${messageOf(error)}), so it lasts only while aipager runs.`;
+      unsaved = { engaged: true, by, at: Date.now(), problem };
+    }
+    const halted = haltHosts(paths);
+    publishIfChanged();
+    if (entry) audit.record({ ...entry, action: 'estop.engaged' });
+    await halted;
+    return state();
+  }
+
   fs.watchFile(estopFile(paths), { interval: 100, persistent: false }, publishIfChanged);
 
   return {
     state,
     async engage(actor) {
       rights.require(actor, 'estop');
-      try {
-        writeEngaged(paths, actor.name);
-      } catch (error) {
-        const problem = `It could not be saved (${messageOf(error)}), so it lasts only while aipager runs.`;
-        unsaved = { engaged: true, by: actor.name, at: Date.now(), problem };
-      }
-      const halted = haltHosts(paths);
-      publishIfChanged();
-      audit.record({ actor, action: 'estop.engaged' });
-      await halted;
-      return state();
+      return stop(actor.name, { actor });
     },
+    engageForHub: (by) => stop(by, state().engaged ? null : { actor: null, detail: { by, from: 'the hub' } }, true),
     resume(actor, code) {
       rights.require(actor, 'resume');
       const { engaged, resumeNeedsCode } = state();

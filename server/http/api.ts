@@ -13,6 +13,13 @@ import type { Caller, Handlers } from './handlers.ts';
 /** Names the actor of a request, or throws the refusal. It runs before the body is read. */
 export type Identify = (request: FastifyRequest, key: string, route?: Route) => { actor: Actor; caller: Caller };
 
+/** The handler for a call that concerns a linked machine, or nothing. `machine` is the one that the query names. */
+export type Reroute = (
+  key: string,
+  params: unknown,
+  machine: string | undefined,
+) => ((call: never) => unknown) | undefined;
+
 const UPLOAD = 'POST /api/sessions/:id/attachments';
 /** Enough for the largest upload on a slow phone connection. */
 const REQUEST_MS = 5 * 60_000;
@@ -26,18 +33,20 @@ type ApiDeps<Table extends Record<string, Route>> = {
   table: Table;
   handlers: Handlers<Table>;
   identify: Identify;
+  /** On a hub. Without it, the server has only its own machine. */
+  reroute?: Reroute;
 };
 
 /** A server for a table of routes: sign-in, validation, errors and the leak detector, each in one place. */
 export function buildApi<Table extends Record<string, Route>>(deps: ApiDeps<Table>): FastifyInstance {
-  const { log, redactor, table, handlers, identify } = deps;
+  const { log, redactor, table, handlers, identify, reroute } = deps;
   const app = Fastify({
     bodyLimit: LIMITS.bodyBytes,
     requestTimeout: REQUEST_MS,
     forceCloseConnections: true,
     frameworkErrors: refuse,
   });
-  const identities = new WeakMap<FastifyRequest, ReturnType<Identify>>();
+  const identities = new WeakMap<FastifyRequest, ReturnType<Identify> & { machine?: string }>();
   // A reply is redacted after it is validated, since a redaction may break its format.
   const replacer = (key: string, value: unknown): unknown => (key === '' ? redactor.redactValue(value) : value);
 
@@ -84,7 +93,9 @@ export function buildApi<Table extends Record<string, Route>>(deps: ApiDeps<Tabl
       bodyLimit: key === UPLOAD ? LIMITS.uploadBytes : LIMITS.bodyBytes,
       schema: { params, ...(query && { querystring: query }), ...(body && { body }), response: { 200: reply } },
       onRequest(request, _, done) {
-        identities.set(request, identify(request, key, route));
+        // Read here, since validation drops it from the query.
+        const machine = Reflect.get(Object(request.query), 'machine')?.toString() || undefined;
+        identities.set(request, { ...identify(request, key, route), machine });
         done();
       },
       preValidation(request, _, done) {
@@ -94,7 +105,10 @@ export function buildApi<Table extends Record<string, Route>>(deps: ApiDeps<Tabl
       async handler(request, response) {
         const { params, query, body } = request;
         response.headers(JSON_HEADERS);
-        return Reflect.apply(handle, undefined, [{ ...identities.get(request), params, query, body }]);
+        const { machine, ...identity } = identities.get(request) ?? {};
+        return Reflect.apply(reroute?.(key, params, machine) ?? handle, undefined, [
+          { ...identity, params, query, body },
+        ]);
       },
     });
   }

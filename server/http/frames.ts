@@ -1,5 +1,6 @@
 import type { Approvals } from '../approvals/approvals.ts';
-import type { LiveFrame, Me } from '../contract/live.ts';
+import type { LiveFrame, Machines, Me } from '../contract/live.ts';
+import { placeOf } from '../contract/places.ts';
 import type { Actor } from '../contract/rights.ts';
 import type { Estop } from '../guards/estop.ts';
 import type { Sessions } from '../sessions/sessions.ts';
@@ -21,23 +22,31 @@ type FramesDeps = {
   approvals: Approvals;
   meOf(actor: Actor): Me;
   problems(): string[];
+  machinesOf(actor: Actor): Machines;
 };
 
-export function createFrames({ estop, sessions, history, approvals, meOf, problems }: FramesDeps): Frames {
+export function createFrames({ estop, sessions, history, approvals, meOf, problems, machinesOf }: FramesDeps): Frames {
   return {
-    hello: (actor, after) => ({
-      type: 'hello',
-      me: meOf(actor),
-      sessions: sessions.list(actor),
-      approvals: approvals.pending(actor),
-      estop: estop.state(),
-      problems: problems(),
-      ...history.missed(actor, after),
-    }),
+    hello(actor, after) {
+      const linked = machinesOf(actor);
+      // Each machine counts its own revisions, so on a hub one number cannot say what was missed.
+      const onHub = linked.machines.length > 0 && { linked, missed: after === undefined ? [] : null };
+      return {
+        type: 'hello',
+        me: meOf(actor),
+        sessions: sessions.list(actor),
+        approvals: approvals.pending(actor),
+        estop: estop.state(),
+        problems: problems(),
+        ...history.missed(actor, onHub ? undefined : after),
+        ...onHub,
+      };
+    },
     of(event) {
       if (event.type === 'address' || event.type === 'reverted' || event.type === 'draft') return null;
       if (event.type === 'estop') return { frame: event };
-      if (event.type === 'session') return { project: event.session.project, frame: event };
+      if (event.type === 'machines') return { frame: (actor) => ({ type: 'machines', linked: machinesOf(actor) }) };
+      if (event.type === 'session') return { project: placeOf(event.session), frame: event };
       if (event.type === 'event') return { project: sessions.projectOf(event.event.sessionId), frame: event };
       if (event.type === 'changed') return { project: sessions.projectOf(event.sessionId ?? ''), frame: event };
       const { id, sessionId } = event.approval;

@@ -125,12 +125,12 @@ export function createLive(deps: LiveDeps): Live {
   }
 
   /** People, devices or settings have changed: each socket signs in again, and is told what it may see now. */
-  function greetAll(): void {
+  function greetAll(after?: number): void {
     sentProblems = problems().join();
     for (const [socket, viewer] of viewers) {
       orRefuse(socket, () => {
         viewer.actor = access.recheck(viewer.credentials).actor;
-        write(socket, textOf(frames.hello(viewer.actor)));
+        write(socket, textOf(frames.hello(viewer.actor, after)));
       });
     }
   }
@@ -143,6 +143,8 @@ export function createLive(deps: LiveDeps): Live {
 
   function relay(event: CoreEvent): void {
     if (event.type === 'draft') return void relayDraft(event);
+    if (event.type === 'machines' && event.outdates !== 'state')
+      return void greetAll(event.outdates === 'all' ? undefined : 0);
     const { project, frame } = (viewers.size > 0 && frames.of(event)) || {};
     if (!frame) return;
     const topic = event.type === 'changed' && event.topic !== 'changes' && event.topic;
@@ -166,7 +168,7 @@ export function createLive(deps: LiveDeps): Live {
   }
 
   bus.subscribe(relay);
-  settings.onChange(greetAll);
+  settings.onChange(() => greetAll());
   setInterval(checkSockets, SILENT_MS / 2).unref();
 
   return {

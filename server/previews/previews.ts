@@ -1,17 +1,13 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Rights } from '../access/rights.ts';
-import type { AgentDriver } from '../claude/driver.ts';
 import { orNull, Refusal } from '../contract/errors.ts';
 import { LIMITS } from '../contract/limits.ts';
 import type { NewPreview, Servers } from '../contract/previews.ts';
 import type { Actor } from '../contract/rights.ts';
-import type { Audit } from '../guards/audit/audit.ts';
-import type { Estop } from '../guards/estop.ts';
-import type { Records } from '../sessions/records.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
 import type { Tunnel } from '../tunnel/tunnel.ts';
 import { type Address, openAddress, type Reach, reachOf } from './addresses.ts';
 import { createForwarder } from './forward.ts';
+import type { SessionServers } from './servers.ts';
 import type { Viewer } from './site.ts';
 
 /** The sign-in that asks for a preview. The preview lasts no longer than it does. */
@@ -26,11 +22,7 @@ export type Previews = {
 };
 
 type PreviewsDeps = Pick<Infrastructure, 'settings' | 'bus'> & {
-  rights: Rights;
-  audit: Pick<Audit, 'record'>;
-  estop: Pick<Estop, 'state'>;
-  agent: Pick<AgentDriver, 'servers' | 'dial'>;
-  records: Pick<Records, 'get'>;
+  sessionServers: SessionServers;
   tunnel: Pick<Tunnel, 'state' | 'openForPreview'>;
 };
 
@@ -42,28 +34,11 @@ const SWEEP_MS = 1000;
 const TUNNEL_WAIT_MS = 3 * 60_000;
 const UNKNOWN = 'This session does not report its servers. If it was started before an update of aipager, restart it.';
 
-export function createPreviews({
-  settings,
-  bus,
-  rights,
-  audit,
-  estop,
-  agent,
-  records,
-  tunnel,
-}: PreviewsDeps): Previews {
+export function createPreviews({ settings, bus, sessionServers, tunnel }: PreviewsDeps): Previews {
   const addresses = new Map<string, OpenAddress>();
   const closing = new Set<Promise<void>>();
   let opening: Promise<unknown> = Promise.resolve();
   let timer: NodeJS.Timeout | undefined;
-
-  function requireOpenable(actor: Actor, id: string): void {
-    rights.require(actor, 'preview');
-    const { project, ended, name } = records.get(id);
-    rights.require(actor, 'view', project);
-    if (ended) throw new Refusal('conflict', `${name} has ended, and its servers with it.`);
-    if (estop.state().engaged) throw new Refusal('conflict', 'The e-stop is engaged.');
-  }
 
   function closeAddress(key: string): void {
     const closed = addresses.get(key)?.address.close();
@@ -111,10 +86,7 @@ export function createPreviews({
 
   return {
     async servers(actor, id) {
-      rights.require(actor, 'view');
-      const { project, ended } = records.get(id);
-      rights.require(actor, 'view', project);
-      const ports = ended ? [] : await agent.servers(id);
+      const ports = await sessionServers.ports(actor, id);
       const own = [...addresses.values()]
         .flatMap(({ address }) => address.site.viewers())
         .filter(({ personId, sessionId }) => personId === actor.id && sessionId === id);
@@ -122,8 +94,8 @@ export function createPreviews({
       return { servers, note: ports ? undefined : UNKNOWN };
     },
     async open(actor, signIn, id, { port, path }) {
-      requireOpenable(actor, id);
-      const ports = await agent.servers(id);
+      sessionServers.requireOpenable(actor, id);
+      const ports = await sessionServers.ports(actor, id);
       if (!ports) throw new Refusal('conflict', UNKNOWN);
       if (!ports.includes(port))
         throw new Refusal(
@@ -132,21 +104,20 @@ export function createPreviews({
         );
       const check: Viewer['check'] = (headers) => {
         signIn.recheck(headers);
-        requireOpenable(actor, id);
+        sessionServers.requireOpenable(actor, id);
       };
       const viewer = { personId: actor.id, sessionId: id, port, check };
-      const forwarder = await createForwarder(port, () => agent.dial(id, port));
+      const forwarder = await createForwarder(port, () => sessionServers.dial(actor, id, port));
       const reach = reachOf(settings.get().miniapp, tunnel.state(), signIn.isAtMachine);
       const one = await addressFor(reach, viewer);
       const origin = await one.address.origin();
       check();
-      audit.record({ actor, action: 'preview.opened', sessionId: id, detail: { port, address: reach.kind } });
+      await sessionServers.recordOpened(actor, id, { port, address: reach.kind });
       if (one.waiting?.viewer === viewer) one.waiting = undefined;
       return origin + one.address.site.invite({ ...viewer, forwarder }, path);
     },
     close(actor, id) {
-      rights.require(actor, 'view');
-      rights.require(actor, 'view', records.get(id).project);
+      sessionServers.requireVisible(actor, id);
       sweep(({ personId, sessionId }) => personId === actor.id && sessionId === id);
     },
     async stop() {

@@ -35,7 +35,7 @@ type SearchDeps = {
   resumable: Starting['conversations'];
 };
 
-const HITS_PER_PAGE = 30;
+export const HITS_PER_PAGE = 30;
 const PASSAGES_PER_SIDE = 20;
 /** A query waits this long for the latest events, and the list of conversations that long for the latest transcripts. */
 const EVENTS_WAIT_MS = 300;

@@ -7,8 +7,13 @@ import { type Authors, turnKey } from './turns/authors.ts';
 import type { Usage } from './usage.ts';
 
 /** `key` names it, so that it is sent once. */
-export type SessionNotice = { key: string; sessionId: string; authors: Person[]; text: string } & (
-  | { type: 'answer'; turnId: string }
+export type SessionNotice = {
+  key: string;
+  sessionId: string;
+  authors: Person[];
+  text: string;
+} /** `files`: for an answer from a linked machine, those that it names, by the id of the person who may see them. */ & (
+  | { type: 'answer'; turnId: string; files?: Record<string, string[]> }
   /** An API error, a crash, a message that could not be delivered. */
   | { type: 'trouble'; detail?: string }
   /** A dialog that has no card. `detail` is its screen. */

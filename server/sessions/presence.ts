@@ -1,6 +1,5 @@
 import type { Rights } from '../access/rights.ts';
 import { idsOfPerson } from '../access/same-person.ts';
-import type { AgentDriver } from '../claude/driver.ts';
 import type { Settings } from '../config/settings.ts';
 import { LOCAL_OWNER } from '../contract/rights.ts';
 
@@ -20,17 +19,20 @@ export type Presence = {
   hasSeen(personId: number, end: TurnEnd & { at: number }): Seen | null;
 };
 
-type PresenceDeps = { settings: Pick<Settings, 'get'>; rights: Rights; agent: Pick<AgentDriver, 'state'> };
+type PresenceDeps = {
+  settings: Pick<Settings, 'get'>;
+  rights: Rights /** When a key was last pressed at a session's desk, or 0. */;
+  deskAt(sessionId: string): number;
+};
 
 const AT_DESK_MS = 60_000;
 const REMEMBERED = 2000;
 
-export function createPresence({ settings, rights, agent }: PresenceDeps): Presence {
+export function createPresence({ settings, rights, deskAt }: PresenceDeps): Presence {
   const viewers = new Map<object, Watched>();
   const shown = new Set<string>();
   const keyOf = (personId: number, { sessionId, turnId }: TurnEnd, as: Seen): string =>
     JSON.stringify([personId, sessionId, turnId, as]);
-  const deskAt = (sessionId: string): number => agent.state(sessionId)?.deskAt ?? 0;
 
   return {
     isLooking(personId, sessionId) {

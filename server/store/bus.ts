@@ -20,6 +20,8 @@ export type CoreEvent =
   | { type: 'reverted'; sessionId: string; paths: string[]; isUndo: boolean }
   /** `people`: the ids of the one person whose draft it is. */
   | { type: 'draft'; people: number[]; draft: NewDraft }
+  /** A linked machine has changed: its `state`, `all` that it shows, or also `timelines` in ways that no event told. */
+  | { type: 'machines'; outdates: 'state' | 'all' | 'timelines' }
   | { type: 'changed'; topic: Topic; sessionId?: string };
 
 /**

@@ -1,3 +1,4 @@
+import { openKnownHub } from '../access/hub-people.ts';
 import { createRights } from '../access/rights.ts';
 import { createPolicyJudge } from '../approvals/judge/policy.ts';
 import { createChanges } from '../changes/changes.ts';
@@ -12,12 +13,13 @@ export type Services = ReturnType<typeof wireServices>;
 
 /** Builds what knows nothing of sessions: rights, the policy, the sandbox, the guards and change tracking. */
 export function wireServices({ paths, settings, db, bus, log }: Infrastructure, redactor: Redactor) {
-  const rights = createRights(settings, paths.home);
+  const hub = openKnownHub(paths);
+  const rights = createRights(settings, paths.home, hub);
   const policies = createPolicies({ paths, settings });
   const pathChecks = createPathChecks(policies);
   const sandbox = createSandbox({ paths, policies });
   const policyJudge = createPolicyJudge({ policies, sandbox });
   const guards = createGuards({ paths, settings, db, bus, log, rights, redactor });
   const changes = createChanges({ paths, db, bus, log, rights, pathChecks, redactor, audit: guards.audit });
-  return { redactor, rights, policies, pathChecks, sandbox, policyJudge, changes, ...guards };
+  return { redactor, hub, rights, policies, pathChecks, sandbox, policyJudge, changes, ...guards };
 }

@@ -59,12 +59,15 @@ export function createProjects({ paths, settings, rights, pathChecks, recent }: 
     throw new Refusal('bad_input', 'Give the folder as a full path, starting with / or ~/.');
   }
 
+  /** Without those on linked machines. */
+  const foldersOfRole = (actor: Actor): string[] => (rights.roleOf(actor).folders ?? []).filter(path.isAbsolute);
+
   /** A project inside another can be swapped for a link by whoever works in the outer one, so it must stay inside. */
   function listed(actor: Actor): string[] {
     const projects = settings.get().projects.map((typed) => path.resolve(expandHome(typed, paths.home)));
     const stays = (inner: string): boolean =>
       projects.every((outer) => !isWithin(inner, outer) || isWithin(realPath(inner), realPath(outer)));
-    return [...projects.filter(stays).map(realPath), ...(rights.roleOf(actor).folders ?? [])];
+    return [...projects.filter(stays).map(realPath), ...foldersOfRole(actor)];
   }
 
   /** A listed project counts only as a whole: a session in its subfolder would not get the project's rules. */
@@ -95,7 +98,7 @@ export function createProjects({ paths, settings, rights, pathChecks, recent }: 
     },
     browse(actor, typed) {
       rights.require(actor, 'start_anywhere');
-      const folder = realFolder(typed || rights.roleOf(actor).folders?.[0] || '~');
+      const folder = realFolder(typed || foldersOfRole(actor)[0] || '~');
       rights.require(actor, 'start_anywhere', folder);
       requireFolder(folder);
       const parent = path.dirname(folder);

@@ -1,5 +1,5 @@
-import { useEffect, useSyncExternalStore } from 'react';
-import type { LiveFrame, Me } from '../../server/contract/live.ts';
+import { createContext, useContext, useEffect, useSyncExternalStore } from 'react';
+import type { LiveFrame, Machine, Me } from '../../server/contract/live.ts';
 import type { Capability } from '../../server/contract/rights.ts';
 import { createStore } from '../kit/store.ts';
 import { launch } from '../telegram/launch.ts';
@@ -79,8 +79,17 @@ export function useLive<Part>(select: (state: LiveState) => Part): Part {
   return useSyncExternalStore(liveState.subscribe, () => select(liveState.get()));
 }
 
+/** The linked machine that a screen or a card is about. Roles, folders and calls inside it are that machine's. */
+export const OnMachine = createContext<string | undefined>(undefined);
+
+export function useMachine(): Machine | undefined {
+  const name = useContext(OnMachine);
+  return useLive((state) => state.linked?.machines.find((machine) => machine.name === name));
+}
+
 export function useMe(): Me {
-  const me = useLive((state) => state.me);
+  const onHub = useLive((state) => state.me);
+  const me = useMachine()?.me ?? onHub;
   if (!me) throw new Error('Screens are shown only after sign-in.');
   return me;
 }
@@ -94,11 +103,14 @@ export function useCannotEstop(): string | null {
   return useCan('estop') ? null : 'Your role may not engage the e-stop.';
 }
 
-/** For a control's `whyNot`: the reason it cannot be used now, or null. `doing` follows "may not". */
-export function useWhyNot(capability: Capability, doing = 'do this'): string | null {
+/** For a control's `whyNot`: the reason it cannot be used now, or null. `doing` follows "may not". What `canWait` waits for an offline machine. */
+export function useWhyNot(capability: Capability, doing = 'do this', canWait = false): string | null {
   const { role } = useMe();
+  const machine = useMachine();
   const offline = useLive((state) => state.connection !== 'live');
-  if (!role.capabilities.includes(capability)) return `Your role, ${role.name}, may not ${doing}.`;
+  if (!role.capabilities.includes(capability))
+    return `Your role${machine ? ` on ${machine.name}` : ''}, ${role.name}, may not ${doing}.`;
+  if (machine?.offlineSince && !canWait) return `${machine.name} is offline.`;
   return offline ? 'Not connected to your machine. Reconnecting…' : null;
 }
 

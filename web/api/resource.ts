@@ -1,9 +1,10 @@
 import { hashKey, type Query, QueryClient, useQuery } from '@tanstack/react-query';
-import { useCallback, useMemo } from 'react';
+import { useCallback, useContext, useMemo } from 'react';
 import { messageOf, Refusal } from '../../server/contract/errors.ts';
 import type { Topic } from '../../server/contract/live.ts';
+import { takesMachine } from '../../server/contract/places.ts';
 import { call, type ReplyOf, type RouteInput, type RouteKey, type SentTo } from './client.ts';
-import { liveState, onFrame } from './live.ts';
+import { liveState, OnMachine, onFrame } from './live.ts';
 
 export type Resource<Data> = {
   /** Undefined until there is a reply. It stays while a reload is under way, and if the machine cannot be reached. */
@@ -77,6 +78,9 @@ liveState.subscribe(() => {
   cachedRole = hashKey([role]);
 });
 
+export const onMachine = (machine: string | undefined, key: RouteKey, input?: RouteInput): RouteInput | undefined =>
+  machine && takesMachine(key) ? { ...input, query: { ...input?.query, machine } } : input;
+
 type Options<Data> = {
   /** Keep showing the last reply while one for other parameters loads, as for a search. */
   keepPrevious?: boolean;
@@ -93,9 +97,10 @@ type Options<Data> = {
  */
 export function useResource<Key extends RouteKey & `GET ${string}`>(
   key: Key,
-  input?: SentTo<Key> & RouteInput,
+  given?: SentTo<Key> & RouteInput,
   { keepPrevious, freshOnly, pollMs, isWanted }: Options<ReplyOf<Key>> = {},
 ): Resource<ReplyOf<Key>> & { isStale: boolean } {
+  const input = onMachine(useContext(OnMachine), key, given);
   const queryKey = [key, input];
   const hash = hashKey(queryKey);
   const serialAtMount = useMemo(() => lastSerial, [hash]);

@@ -1,5 +1,5 @@
 import type { Card } from '../../server/contract/approvals.ts';
-import type { EstopState, LiveFrame, Me } from '../../server/contract/live.ts';
+import type { EstopState, LiveFrame, Machines, Me } from '../../server/contract/live.ts';
 import type { Session } from '../../server/contract/sessions.ts';
 
 export type LiveState = {
@@ -12,6 +12,8 @@ export type LiveState = {
   approvals: Card[];
   estop: EstopState;
   problems: string[];
+  /** Only on a hub. */
+  linked?: Machines;
 };
 
 export const NOT_CONNECTED: LiveState = {
@@ -33,8 +35,8 @@ function upsert<Item extends { id: string }>(items: Item[], item: Item): Item[] 
 export function applyFrame(state: LiveState, frame: LiveFrame): LiveState {
   switch (frame.type) {
     case 'hello': {
-      const { me, sessions, approvals, estop, problems } = frame;
-      return { connection: 'live', refusal: null, me, sessions, approvals, estop, problems };
+      const { me, sessions, approvals, estop, problems, linked } = frame;
+      return { connection: 'live', refusal: null, me, sessions, approvals, estop, problems, linked };
     }
     case 'session':
       return { ...state, sessions: upsert(state.sessions, frame.session) };
@@ -42,6 +44,8 @@ export function applyFrame(state: LiveState, frame: LiveFrame): LiveState {
       return { ...state, approvals: upsert(state.approvals, frame.approval) };
     case 'approval_closed':
       return { ...state, approvals: state.approvals.filter(({ id }) => id !== frame.id) };
+    case 'machines':
+      return { ...state, linked: frame.linked };
     case 'estop':
       return { ...state, estop: frame.estop };
     default:

@@ -37,7 +37,8 @@ function Editor({ session, onSent }: Props): ReactElement {
   const box = useRef<HTMLDivElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const [caret, setCaret] = useState(0);
-  const offline = useWhyNot('message');
+  const cannotAttach = useWhyNot('message');
+  const offline = useWhyNot('message', 'send messages', true);
   const empty = !text.trim() && attachments.length === 0;
   const typed = attachments.length === 0 ? commandNameIn(text) : null;
   const me = useMe();
@@ -98,14 +99,16 @@ function Editor({ session, onSent }: Props): ReactElement {
           )}
         </ul>
       )}
-      {isClaudeBusy(session) && !empty && <SendChoices {...{ session, steers, whyNot, send }} />}
+      {isClaudeBusy(session) && !session.offlineSince && !empty && (
+        <SendChoices {...{ session, steers, whyNot, send }} />
+      )}
       <div className="one-line composer">
         <div className="grow composer-box" ref={box}>
           <IconButton
             icon="attach"
             label="Attach a photo or file"
             kind="quiet"
-            whyNot={offline}
+            whyNot={cannotAttach}
             onClick={() => picker.current?.click()}
           />
           <TextArea

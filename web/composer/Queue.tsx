@@ -41,7 +41,7 @@ function describeState({ session, message, hold }: Props): string {
 function Unsent(props: Props): ReactElement {
   const { session, message } = props;
   const { messageId, text, attachments, state } = message;
-  const whyNot = useWhyNot('message', 'change the queue');
+  const whyNot = useWhyNot('message', 'change the queue', true);
   const { append } = useMessageDraft(session.id);
   const [open, setOpen] = useState(false);
   const failed = state === 'failed';

@@ -1,9 +1,9 @@
 import type { ReactElement, ReactNode } from 'react';
 import type { GrantView } from '../../server/contract/grants.ts';
-import { api } from '../api/client.ts';
 import { useLive, useMe, useWhyNot } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
 import { IconButton, Literal, Loaded, markBidi, Row, Section, shortPath } from '../kit/index.ts';
+import { useApi } from '../machines/use-api.ts';
 
 /** With `sessionId`, it leaves out the grants of other sessions. `children` are further rows. */
 type Props = { project: string; sessionId?: string; title?: string; children?: ReactNode };
@@ -34,6 +34,7 @@ export function GrantList({ project, sessionId, title, children }: Props): React
 }
 
 function GrantRow({ id, grant, sessionId, problem }: GrantView): ReactElement {
+  const api = useApi();
   const { home } = useMe();
   const sessionName = useLive((state) => state.sessions.find((session) => session.id === sessionId)?.name);
   const whyNot = useWhyNot('rules', 'take back folders or hosts');

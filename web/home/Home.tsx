@@ -16,6 +16,8 @@ const Recap = lazy(() => import('./Recap.tsx'));
 // Lazy, because most visits have nothing for it to show.
 const NeedsYou = lazy(() => import('./NeedsYou.tsx'));
 
+const MachineNotices = lazy(() => import('../machines/MachineNotices.tsx'));
+
 let scrolledTo = 0;
 
 /** On a phone Home is unmounted while another screen is open. Coming back finds it where it was left. */
@@ -28,7 +30,7 @@ function keepScroll(scroller: HTMLDivElement): () => void {
 }
 
 function headline(sessions: Session[], pending: number): string {
-  const working = sessions.filter(({ status }) => status === 'working').length;
+  const working = sessions.filter(({ status, offlineSince }) => status === 'working' && !offlineSince).length;
   const dialogs = sessions.filter(({ unknownDialog }) => unknownDialog).length;
   const failures = sessions.filter(({ trouble }) => trouble).length;
   const parts = [
@@ -44,6 +46,7 @@ export function Home({ requests, openSession }: { requests: Card[]; openSession?
   const sessions = useLive((state) => state.sessions);
   const pending = useLive((state) => state.approvals.length);
   const problems = useLive((state) => state.problems);
+  const machines = useLive((state) => state.linked?.machines);
   const cannotStart = useWhyNot('start', 'start sessions');
   const canStart = useCan('start');
   const since = useStore(awaySince);
@@ -88,6 +91,7 @@ export function Home({ requests, openSession }: { requests: Card[]; openSession?
               {problem}
             </Banner>
           ))}
+          <LazyBoundary fallback={false}>{machines && <MachineNotices machines={machines} />}</LazyBoundary>
           <LazyBoundary fallback={false}>{since !== null && <Recap since={since} />}</LazyBoundary>
           {sessions.length > 0 ? (
             <SessionList sessions={sessions} openSession={openSession} />

@@ -1,6 +1,7 @@
 import type { ReactElement } from 'react';
+import { fullName } from '../../server/contract/places.ts';
 import type { Session, Trouble } from '../../server/contract/sessions.ts';
-import { useWhyNot } from '../api/live.ts';
+import { OnMachine, useWhyNot } from '../api/live.ts';
 import { askClaude, useCannotAsk } from '../branch/ask-claude.ts';
 import { Ago, Button, markBidi, navigate, plural, Row, TapGuard } from '../kit/index.ts';
 import { markSeen, retryFailure, useCannotManage } from '../session/actions.ts';
@@ -11,13 +12,13 @@ export default function NeedsYou({ sessions }: { sessions: Session[] }): ReactEl
   return (
     <section className="stack" aria-label="Needs you">
       {sessions.map(
-        ({ id, name, unknownDialog }) =>
+        ({ id, name, machine, unknownDialog }) =>
           unknownDialog && (
             <div key={id} className="card">
               <Row
                 icon="terminal"
                 tone="warning"
-                title={<strong>{name}</strong>}
+                title={<strong>{fullName(machine, name)}</strong>}
                 subtitle="Claude Code waits at a dialog in its terminal."
                 onClick={() => navigate(`session/${id}/terminal`)}
               />
@@ -27,7 +28,9 @@ export default function NeedsYou({ sessions }: { sessions: Session[] }): ReactEl
       {sessions.map(
         (session) =>
           session.trouble && (
-            <TroubleCard key={`${session.id} ${session.trouble.at}`} session={session} trouble={session.trouble} />
+            <OnMachine key={`${session.id} ${session.trouble.at}`} value={session.machine}>
+              <TroubleCard session={session} trouble={session.trouble} />
+            </OnMachine>
           ),
       )}
     </section>
@@ -46,7 +49,7 @@ function TroubleCard({ session, trouble }: { session: Session; trouble: Trouble 
       <Row
         icon="warning"
         tone="danger"
-        title={<strong>{name}</strong>}
+        title={<strong>{fullName(session.machine, name)}</strong>}
         value={<Ago at={at} />}
         onClick={() => navigate(`session/${id}`)}
       />

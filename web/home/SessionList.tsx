@@ -85,7 +85,7 @@ const SessionRow = memo(function SessionRow({ session, open }: { session: Sessio
   const { id, name, project, branch, status, added, removed, contextPercent, costUsd, queued, updatedAt } = session;
   const activity = activityOf(session);
   const { pullRequest } = session;
-  const running = describeCounts(session.tasks);
+  const running = !session.offlineSince && describeCounts(session.tasks);
   return (
     <div className="row">
       <button
@@ -115,6 +115,7 @@ const SessionRow = memo(function SessionRow({ session, open }: { session: Sessio
           )}
         </span>
         <span className="facts">
+          {status === 'ended' && session.machine && <span>on {session.machine}</span>}
           {added + removed > 0 && <LineCounts added={added} removed={removed} />}
           {contextPercent !== null && status !== 'ended' && <span>{Math.round(contextPercent)}% context</span>}
           {costUsd > 0 && <span>{money(costUsd)}</span>}

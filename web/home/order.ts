@@ -16,20 +16,27 @@ function recency({ status, createdAt, updatedAt }: Session): number {
 export function filterAndSort(sessions: Session[], search: string): Session[] {
   const words = search.toLowerCase().split(/\s+/);
   return sessions
-    .filter(({ name, cwd, branch, activity }) => {
-      const text = [name, cwd, branch, activity].join(' ').toLowerCase();
+    .filter(({ name, machine, cwd, branch, activity }) => {
+      const text = [name, machine, cwd, branch, activity].join(' ').toLowerCase();
       return words.every((word) => text.includes(word));
     })
     .sort((a, b) => RANK[a.status] - RANK[b.status] || recency(b) - recency(a));
 }
 
-/** In the order of each project's first session. Projects of one name are told apart by the folder above. */
+/** In the order of each project's first session. Projects of one name on one machine are told apart by the folder above. */
 export function byProject(sessions: Session[]): { project: string; title: string; sessions: Session[] }[] {
-  const projects = [...new Set(sessions.map(({ project }) => project))];
   const end = (folder: string, parts: number): string => folder.split('/').slice(-parts).join('/') || folder;
-  return projects.map((project) => ({
-    project,
-    title: end(project, projects.some((other) => other !== project && end(other, 1) === end(project, 1)) ? 2 : 1),
-    sessions: sessions.filter((session) => session.project === project),
-  }));
+  const firsts = sessions.filter(
+    (one, at) =>
+      sessions.findIndex(({ machine, project }) => machine === one.machine && project === one.project) === at,
+  );
+  return firsts.map(({ machine, project }) => {
+    const neighbours = sessions.filter((session) => session.machine === machine);
+    const hasTwin = neighbours.some((other) => other.project !== project && end(other.project, 1) === end(project, 1));
+    return {
+      project: [machine, project].join(''),
+      title: end(project, hasTwin ? 2 : 1) + (machine ? ` on ${machine}` : ''),
+      sessions: neighbours.filter((session) => session.project === project),
+    };
+  });
 }

@@ -1,8 +1,8 @@
 import { type ReactElement, useState } from 'react';
 import type { Finding, PolicyView, Suggestion } from '../../server/contract/policy.ts';
-import { api } from '../api/client.ts';
 import { useMe, useWhyNot } from '../api/live.ts';
 import { Button, Literal, markBidi, Row, Section, toast } from '../kit/index.ts';
+import { useApi } from '../machines/use-api.ts';
 import { RuleSheet, type ScopedRule } from './RuleSheet.tsx';
 import { fileName } from './wording.ts';
 
@@ -43,6 +43,7 @@ export function Findings({ view }: { view: PolicyView }): ReactElement | null {
 }
 
 export function Suggestions({ view: { suggestions, workspace } }: { view: PolicyView }): ReactElement | null {
+  const api = useApi();
   const whyNot = useWhyNot('rules', 'change rules');
   if (suggestions.length === 0 || !workspace) return null;
 

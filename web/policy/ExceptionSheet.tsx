@@ -1,7 +1,7 @@
 import { type ReactElement, useState } from 'react';
-import { api } from '../api/client.ts';
 import { useResource } from '../api/resource.ts';
 import { CodeField, Sheet, TextField, toast } from '../kit/index.ts';
+import { useApi } from '../machines/use-api.ts';
 
 const HOST = {
   title: 'Allow a host',
@@ -22,6 +22,7 @@ type Props = { escapeIn?: string | null; onClose: () => void };
 
 /** Allows a host or, with `escapeIn`, lets a command leave the sandbox in that workspace. */
 export function ExceptionSheet({ escapeIn, onClose }: Props): ReactElement {
+  const api = useApi();
   const { title, done, ...field } = escapeIn ? ESCAPE : HOST;
   const needsCode = useResource('GET /api/security').data?.switches.otp;
   const [text, setText] = useState('');

@@ -1,7 +1,6 @@
 import { type ReactElement, useState } from 'react';
 import type { Decision } from '../../server/contract/decision.ts';
 import { inputFor } from '../../server/contract/trial-input.ts';
-import { api } from '../api/client.ts';
 import { useMe } from '../api/live.ts';
 import {
   Badge,
@@ -15,6 +14,7 @@ import {
   useAction,
   useDraft,
 } from '../kit/index.ts';
+import { useApi } from '../machines/use-api.ts';
 import { RiskBadge } from '../request/RiskBadge.tsx';
 import { fileName, VERDICTS } from './wording.ts';
 
@@ -28,6 +28,7 @@ type Tool = keyof typeof TOOLS;
 const TABS = (['Bash', 'Read', 'Edit', 'WebFetch'] as const).map((value) => ({ value, label: TOOLS[value].label }));
 
 export function PolicyCheck({ workspace }: { workspace: string }): ReactElement {
+  const api = useApi();
   const { home } = useMe();
   const [tool, setTool] = useState<Tool>('Bash');
   const [text, setText] = useDraft(`policy.try.${tool}`, '');

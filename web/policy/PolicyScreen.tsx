@@ -4,6 +4,7 @@ import { useMe } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
 import { GrantList } from '../grants/GrantList.tsx';
 import { baseName, Choices, Literal, Loaded, markBidi, Row, Screen, Section, Sheet, shortPath } from '../kit/index.ts';
+import { MachineChoice, OnChosenMachine } from '../machines/MachineChoice.tsx';
 import { Findings, Suggestions } from './Advice.tsx';
 import { PolicyCheck } from './PolicyCheck.tsx';
 import { PresetOffer } from './PresetOffer.tsx';
@@ -11,10 +12,19 @@ import { Rules } from './Rules.tsx';
 import { Sandbox } from './Sandbox.tsx';
 
 export default function PolicyScreen(): ReactElement {
+  return (
+    <OnChosenMachine>
+      <Policy />
+    </OnChosenMachine>
+  );
+}
+
+function Policy(): ReactElement {
   const [workspace, setWorkspace] = useState<string>();
   const policy = useResource('GET /api/policy', { query: { workspace } }, { keepPrevious: true });
   return (
     <Screen title="Policy">
+      <MachineChoice />
       <Loaded resource={policy}>
         {(view) => (
           <>

@@ -1,9 +1,9 @@
 import { type ReactElement, useState } from 'react';
 import type { PolicyView } from '../../server/contract/policy.ts';
-import { api } from '../api/client.ts';
 import { useWhyNot } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
 import { CodeField, Row, Section, Sheet, toast } from '../kit/index.ts';
+import { useApi } from '../machines/use-api.ts';
 
 const OFFERS = {
   unattended: {
@@ -25,6 +25,7 @@ const OFFERS = {
 
 /** One tap into the unattended preset, or back out of it, for those who may change security settings. */
 export function PresetOffer({ view: { offeredPreset: preset } }: { view: PolicyView }): ReactElement | null {
+  const api = useApi();
   const whyNot = useWhyNot('security', 'change security settings');
   const needsCode = useResource('GET /api/security').data?.changeNeedsCode && preset === 'unattended';
   const [code, setCode] = useState<string | null>(null);

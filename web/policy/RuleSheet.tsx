@@ -1,9 +1,9 @@
 import { type ReactElement, useState } from 'react';
 import { messageOf } from '../../server/contract/errors.ts';
 import type { ListName, PolicyView, RuleChange, RuleScope } from '../../server/contract/policy.ts';
-import { api } from '../api/client.ts';
 import { useMe } from '../api/live.ts';
 import { Choices, Literal, Section, Segmented, Sheet, TextField } from '../kit/index.ts';
+import { useApi } from '../machines/use-api.ts';
 import { fileName, SCOPES, VERDICTS } from './wording.ts';
 
 export type ScopedRule = { scope: RuleScope; list: ListName; text: string };
@@ -14,6 +14,7 @@ type Props = { view: PolicyView; rule?: ScopedRule; onClose: () => void };
 
 /** Adds a rule, or changes or removes the given one. */
 export function RuleSheet({ view, rule, onClose }: Props): ReactElement {
+  const api = useApi();
   const { home } = useMe();
   const [text, setText] = useState(rule?.text ?? '');
   const [list, setList] = useState<ListName>(rule?.list ?? 'deny');

@@ -1,12 +1,13 @@
 import { type ReactElement, useState } from 'react';
 import type { PolicyView, SandboxChange } from '../../server/contract/policy.ts';
-import { api } from '../api/client.ts';
 import { useWhyNot } from '../api/live.ts';
 import { IconButton, Literal, Row, Section } from '../kit/index.ts';
+import { useApi } from '../machines/use-api.ts';
 import { ExceptionSheet } from './ExceptionSheet.tsx';
 
 /** The sandbox's exceptions: allowed hosts, and commands that may run outside it. */
 export function Sandbox({ view }: { view: PolicyView }): ReactElement | null {
+  const api = useApi();
   const { sandbox, domains, registries, escapes, workspace } = view;
   const whyNot = useWhyNot('security', 'change security settings');
   const [open, setOpen] = useState<'host' | 'escape' | null>(null);

@@ -1,6 +1,6 @@
 import { lazy, type ReactElement } from 'react';
 import type { Card } from '../../server/contract/approvals.ts';
-import { useMe } from '../api/live.ts';
+import { OnMachine, useMe } from '../api/live.ts';
 import { Ago, Badge, Banner, Icon, LazyBoundary, markBidi, navigate } from '../kit/index.ts';
 import { Answers } from './Answers.tsx';
 import { OutcomeView } from './OutcomeView.tsx';
@@ -32,7 +32,17 @@ function Controls({ card }: { card: Card }): ReactElement {
 }
 
 /** `showSession`: the card says which session it comes from. */
-export function RequestCard({ card, showSession }: { card: Card; showSession?: boolean }): ReactElement {
+type Props = { card: Card; showSession?: boolean };
+
+export function RequestCard(props: Props): ReactElement {
+  return (
+    <OnMachine value={props.card.machine}>
+      <Article {...props} />
+    </OnMachine>
+  );
+}
+
+function Article({ card, showSession }: Props): ReactElement {
   const { subject, decision, outcome } = card;
   const { icon, title, showsRisk } = wordingOf(card);
   const isCut = subject.kind === 'edit' ? subject.diff.isCut : subject.kind === 'tool' && subject.isCut;
@@ -61,8 +71,9 @@ export function RequestCard({ card, showSession }: { card: Card; showSession?: b
           </div>
         </div>
       </header>
-      {(card.agent || others.length > 0) && (
+      {(card.machine || card.agent || others.length > 0) && (
         <div className="inline">
+          {card.machine && <Badge icon="server">On {card.machine}</Badge>}
           {card.agent && <Badge icon="agent">Subagent: {markBidi(card.agent)}</Badge>}
           {others.length > 0 && <Badge icon="person">Turn of {markBidi(others.join(', '))}</Badge>}
         </div>

@@ -1,5 +1,5 @@
 import { lazy, type ReactElement } from 'react';
-import { useLive } from '../api/live.ts';
+import { OnMachine, useLive } from '../api/live.ts';
 import { LazyBoundary, useStore } from '../kit/index.ts';
 import { openSheet, useAnsweredHere } from './answering.ts';
 import { NoteSheet } from './NoteSheet.tsx';
@@ -28,7 +28,9 @@ export function RequestSheet(): ReactElement | null {
   );
   return (
     <LazyBoundary fallback={false}>
-      <Shown key={id} {...{ ...sheet, isOver, outcome }} onClose={close} />
+      <OnMachine value={sheet.card.machine}>
+        <Shown key={id} {...{ ...sheet, isOver, outcome }} onClose={close} />
+      </OnMachine>
     </LazyBoundary>
   );
 }

@@ -1,8 +1,9 @@
 import { type ReactElement, useEffect, useState } from 'react';
 import type { ConversationPage } from '../../server/contract/search.ts';
-import { useMe, useWhyNot } from '../api/live.ts';
+import { OnMachine, useMe, useWhyNot } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
 import { Body, Button, Code, clock, Loaded, markBidi, navigate, Screen, shortPath, useRoute } from '../kit/index.ts';
+import { chosenMachine } from '../machines/MachineChoice.tsx';
 import Markdown from '../markdown/Markdown.tsx';
 import { conversationToResume } from '../start/to-resume.ts';
 import { HitContext, nextHit, type OpenedHit, useHitProps } from './opened-hit.ts';
@@ -10,7 +11,15 @@ import '../timeline/timeline.css';
 
 /** An earlier Claude Code conversation, for reading. */
 export default function ConversationScreen(): ReactElement {
-  const [, id = ''] = useRoute();
+  const [, id = '', machine] = useRoute();
+  return (
+    <OnMachine value={machine}>
+      <Conversation id={id} machine={machine} />
+    </OnMachine>
+  );
+}
+
+function Conversation({ id, machine = '' }: { id: string; machine?: string }): ReactElement {
   const [hit, setHit] = useState<OpenedHit | null>(nextHit.get);
   useEffect(() => nextHit.set(null), []);
   const page = useResource('GET /api/conversations/:id', { params: { id }, query: { around: hit?.id } });
@@ -21,6 +30,7 @@ export default function ConversationScreen(): ReactElement {
   const goTo = (passage = 0): void => setHit({ id: passage, position: passage, match: '' });
 
   function resume(): void {
+    chosenMachine.set(machine);
     conversationToResume.set(resumable ?? null);
     navigate('new');
   }

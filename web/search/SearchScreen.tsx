@@ -20,31 +20,45 @@ import {
   useStore,
 } from '../kit/index.ts';
 import { useTypingPause } from '../kit/typing-pause.ts';
+import { Unreached } from '../machines/Unreached.tsx';
 import { ExcerptView } from './ExcerptView.tsx';
 import { IndexingNote, whileIndexing } from './IndexingNote.tsx';
 import { nextHit } from './opened-hit.ts';
 
 /** Kept outside React, so that Back from a hit finds it again. */
 const typed = createStore('');
-/** The pages that were followed by older ones, as their query and `before`. */
+/** The pages that were followed by older ones, as their query and where they begin. */
 const extended = createStore<string[]>([]);
-let lastOpened: number | undefined;
+let lastOpened: string | undefined;
+
+/** Each machine numbers its own hits. */
+const keyOf = ({ machine, id }: Hit): string => `${machine} ${id}`;
 
 const returnTo =
-  (id: number) =>
+  (key: string) =>
   (element: HTMLElement | null): void => {
-    if (id !== lastOpened || !element) return;
+    if (key !== lastOpened || !element) return;
     lastOpened = undefined;
     element.scrollIntoView({ block: 'center' });
   };
 
+const onMachine = (machine?: string): string => (machine ? ` on ${machine}` : '');
+
 const NAMED = 5;
 const KINDS: Record<PassageKind, string> = { message: 'Message', reply: 'Claude', command: 'Command' };
 
-function open({ id, sessionId, conversationId, event, excerpt: { match } }: Hit): void {
-  lastOpened = id;
+function open(hit: Hit): void {
+  const {
+    id,
+    machine = '',
+    sessionId,
+    conversationId,
+    event,
+    excerpt: { match },
+  } = hit;
+  lastOpened = keyOf(hit);
   nextHit.set({ ...(event ?? { id, position: id }), match });
-  navigate(sessionId ? `session/${sessionId}` : `conversation/${conversationId}`);
+  navigate(sessionId ? `session/${sessionId}` : `conversation/${conversationId}${machine && `/${machine}`}`);
 }
 
 /** Hits that follow each other in one session or conversation. */
@@ -88,43 +102,44 @@ export default function SearchScreen(): ReactElement {
 }
 
 /** One page of hits, and the next once that is asked for. */
-function Page({ query, before }: { query: string; before?: number }): ReactElement {
-  const isFirst = before === undefined;
+function Page({ query, before, cursor }: { query: string; before?: number; cursor?: string }): ReactElement {
+  const isFirst = before === undefined && cursor === undefined;
   const found = useResource(
     'GET /api/search',
-    { query: { q: query, before } },
+    { query: { q: query, before, cursor } },
     { keepPrevious: true, pollMs: isFirst && whileIndexing },
   );
-  const page = `${before} ${query}`;
+  const page = `${cursor ?? before} ${query}`;
   const isExtended = useStore(extended).includes(page);
   const sessions = useLive((state) => state.sessions);
   const named = isFirst ? sessions.filter(({ name }) => fold(name).includes(fold(query))).slice(0, NAMED) : [];
   return (
     <Loaded resource={found}>
-      {({ hits, more, isIndexing }) => (
+      {({ hits, more, next, isIndexing, unreached }) => (
         <>
+          <Unreached machines={unreached} />
           {named.length > 0 && (
             <Section title="Sessions with that name">
-              {named.map(({ id, name, project }) => (
+              {named.map(({ id, name, project, machine }) => (
                 <Row
                   key={id}
                   title={markBidi(name)}
-                  subtitle={baseName(project)}
+                  subtitle={baseName(project) + onMachine(machine)}
                   onClick={() => navigate(`session/${id}`)}
                 />
               ))}
             </Section>
           )}
           {grouped(hits).map((group) => {
-            const [{ id, title, folder, conversationId }] = group;
-            const place = `${conversationId ? 'earlier conversation in ' : ''}${baseName(folder)}`;
+            const [{ title, folder, machine, conversationId }] = group;
+            const place = `${conversationId ? 'earlier conversation in ' : ''}${baseName(folder)}${onMachine(machine)}`;
             return (
-              <Section key={id} title={markBidi(`${title} · ${place}`)}>
+              <Section key={keyOf(group[0])} title={markBidi(`${title} · ${place}`)}>
                 {group.map((hit) => (
                   <Row
-                    key={hit.id}
+                    key={keyOf(hit)}
                     title={
-                      <span ref={returnTo(hit.id)}>
+                      <span ref={returnTo(keyOf(hit))}>
                         <ExcerptView excerpt={hit.excerpt} isCode={hit.kind === 'command'} />
                       </span>
                     }
@@ -144,7 +159,7 @@ function Page({ query, before }: { query: string; before?: number }): ReactEleme
               Every word must be in one message, reply or command. What commands printed is not searched.
             </Empty>
           )}
-          {more && isExtended && <Page query={query} before={hits.at(-1)?.id} />}
+          {more && isExtended && <Page query={query} before={next ? undefined : hits.at(-1)?.id} cursor={next} />}
           {more && !isExtended && (
             <Button kind="plain" icon="down" onClick={() => extended.set([...extended.get(), page])}>
               Show older

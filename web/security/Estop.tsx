@@ -14,14 +14,21 @@ export default function Estop({ onClose }: Props): ReactElement {
   useEffect(() => {
     if (estop.engaged !== wasEngaged) onClose();
   }, [estop.engaged, wasEngaged, onClose]);
-  return wasEngaged ? <Resume estop={estop} onClose={onClose} /> : <Engage estop={estop} onClose={onClose} />;
+  return wasEngaged ? (
+    <ResumeSheet title="Resume work" estop={estop} resume={resumeAll} onClose={onClose} />
+  ) : (
+    <Engage estop={estop} onClose={onClose} />
+  );
 }
 
 function Engage({ estop, onClose }: Props & { estop: EstopState }): ReactElement {
   const whyNot = useCannotEstop();
+  const isHub = useLive((state) => state.linked !== undefined);
   async function engage(): Promise<void> {
-    receive({ type: 'estop', estop: await api('POST /api/estop') });
-    toast('Everything is stopped');
+    const now = await api('POST /api/estop');
+    receive({ type: 'estop', estop: now });
+    if (now.unconfirmed?.length) toast(`Not confirmed yet: ${now.unconfirmed.join(', ')}`, { failed: true });
+    else toast('Everything is stopped');
   }
   return (
     <Sheet
@@ -30,8 +37,8 @@ function Engage({ estop, onClose }: Props & { estop: EstopState }): ReactElement
       submit={{ label: 'Stop everything', kind: 'danger', icon: 'estop', whyNot, onClick: engage }}
     >
       <p>
-        Ends every running command in every session, also those in the background. Pending requests are denied and
-        queued messages wait.
+        Ends every running command in every session{isHub && ' on every machine'}, also those in the background. Pending
+        requests are denied and queued messages wait.
       </p>
       <p className="hint">
         Conversations are kept. An owner or admin can resume{estop.resumeNeedsCode && ', with a one-time code'}.
@@ -40,19 +47,27 @@ function Engage({ estop, onClose }: Props & { estop: EstopState }): ReactElement
   );
 }
 
-function Resume({ estop: { by, at, problem, resumeNeedsCode }, onClose }: Props & { estop: EstopState }): ReactElement {
+async function resumeAll(code?: string): Promise<void> {
+  receive({ type: 'estop', estop: await api('POST /api/estop/resume', { body: { code } }) });
+  toast('Resumed');
+}
+
+type ResumeProps = Props & { title: string; estop: EstopState; resume(code?: string): Promise<void> };
+
+export function ResumeSheet({ title, estop, resume, onClose }: ResumeProps): ReactElement {
+  const { by, at, problem, resumeNeedsCode, unconfirmed = [] } = estop;
   const whyNot = useWhyNot('resume', 'resume after an e-stop');
-  async function resume(code?: string): Promise<void> {
-    receive({ type: 'estop', estop: await api('POST /api/estop/resume', { body: { code } }) });
-    toast('Resumed');
-  }
-  const title = 'Resume work';
   const about = (
     <>
       {problem && <Banner tone="warning">{problem}</Banner>}
+      {unconfirmed.length > 0 && (
+        <Banner tone="danger" title={`Not confirmed: ${unconfirmed.join(', ')}`}>
+          Work may go on there. A machine stops when it is reached, and not at all if you resume before that.
+        </Banner>
+      )}
       {by && at && (
         <p>
-          {markBidi(by)} stopped everything at {clock(at)}.
+          {markBidi(by)} engaged the e-stop at {clock(at)}.
         </p>
       )}
       <p className="hint">{whyNot ?? 'Queued messages go out again. Stopped commands are not restarted.'}</p>

@@ -1,14 +1,21 @@
 import type { ReactElement } from 'react';
 import type { Session } from '../../server/contract/sessions.ts';
 import { SetupProgress } from '../branch/SetupProgress.tsx';
-import { Banner, Button, navigate, TapGuard } from '../kit/index.ts';
+import { Banner, Button, clock, navigate, TapGuard } from '../kit/index.ts';
 import { restart, useCannotManage } from './actions.ts';
 
 /** Warnings about a live session, each with a button that resolves it. */
 export function SessionNotices({ session }: { session: Session }): ReactElement | null {
-  const { id, status, stale, unknownDialog } = session;
+  const { id, status, stale, unknownDialog, machine, offlineSince } = session;
   const whyNot = useCannotManage(session);
   const openTerminal = (): void => navigate(`session/${id}/terminal`, { replace: true });
+  if (offlineSince)
+    return (
+      <Banner icon="offline" title={`${machine}: offline since ${clock(offlineSince)}`}>
+        The timeline is on that machine, and catches up when it is back.
+        {status !== 'ended' && ' A message waits until then.'}
+      </Banner>
+    );
   if (status === 'ended') return null;
   return (
     <>

@@ -1,6 +1,6 @@
 import { lazy, type ReactElement, useState } from 'react';
 import type { Session } from '../../server/contract/sessions.ts';
-import { useLive } from '../api/live.ts';
+import { OnMachine, useLive } from '../api/live.ts';
 import {
   baseName,
   Empty,
@@ -31,9 +31,11 @@ export default function SessionScreen(): ReactElement {
   const session = useLive((state) => state.sessions.find((one) => one.id === id));
   if (session)
     return (
-      <LinkSheets session={session}>
-        <OpenSession session={session} tab={TABS.find((known) => known === tab) ?? ''} />
-      </LinkSheets>
+      <OnMachine value={session.machine}>
+        <LinkSheets session={session}>
+          <OpenSession session={session} tab={TABS.find((known) => known === tab) ?? ''} />
+        </LinkSheets>
+      </OnMachine>
     );
   return (
     <Screen title="Session">
@@ -49,8 +51,9 @@ export default function SessionScreen(): ReactElement {
   );
 }
 
-function factsOf({ model, contextPercent, costUsd, project }: Session): string {
+function factsOf({ machine, model, contextPercent, costUsd, project }: Session): string {
   const facts = [
+    machine,
     model ?? baseName(project),
     contextPercent !== null && `${Math.round(contextPercent)}% context`,
     costUsd > 0 && money(costUsd),

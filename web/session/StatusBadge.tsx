@@ -24,8 +24,9 @@ export function describeRetry({ attempt, of, error }: ApiRetry): string {
   return `Retrying, attempt ${attempt} of ${of}: ${error}`;
 }
 
-function styleOf({ status, ended, retry, pausedUntil, lastTurn }: Session): Style {
+function styleOf({ status, ended, retry, pausedUntil, lastTurn, offlineSince }: Session): Style {
   if (ended?.failed) return FAILED;
+  if (offlineSince && !ended) return { label: 'Offline', tone: 'neutral', icon: 'offline' };
   if (status === 'working' && retry) return { label: `Retrying ${retry.attempt} of ${retry.of}`, tone: 'warning' };
   if (status !== 'idle') return STYLES[status];
   if (pausedUntil) return { label: `Waits until ${clock(pausedUntil)}`, tone: 'warning', icon: 'clock' };

@@ -2,6 +2,7 @@ import type { ReactElement } from 'react';
 import { useCan } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
 import { Loaded, navigate, Row, Screen, Section } from '../kit/index.ts';
+import { MachineRows } from '../machines/MachineRows.tsx';
 import { Connection } from './Connection.tsx';
 import { NotificationSettings } from './NotificationSettings.tsx';
 import { Updates } from './Updates.tsx';
@@ -15,6 +16,7 @@ export default function SettingsScreen(): ReactElement {
         {({ tunnel, bot, notifications, version }) => (
           <>
             <Connection tunnel={tunnel} bot={bot} />
+            <MachineRows />
             {canUpdate ? (
               <Updates movesAddress={tunnel.mode === 'cloudflare'} />
             ) : (

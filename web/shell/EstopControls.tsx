@@ -16,14 +16,17 @@ export function EstopButton(): ReactElement {
 
 /** The banner while the e-stop is engaged, and the sheet that engages or lifts it. */
 export function EstopStrip(): ReactElement {
-  const { engaged, by } = useLive((state) => state.estop);
+  const { engaged, by, unconfirmed } = useLive((state) => state.estop);
   const open = useStore(sheetOpen);
   return (
     <>
       {engaged && (
         <button type="button" className="one-line strip tinted-danger" onClick={openEstop}>
           <Icon name="estop" size={18} />
-          <span className="grow">E-stop engaged{by && ` by ${by}`}. Nothing runs.</span>
+          <span className="grow">
+            E-stop engaged{by && ` by ${by}`}.{' '}
+            {unconfirmed?.length ? `Not confirmed yet: ${unconfirmed.join(', ')}.` : 'Nothing runs.'}
+          </span>
           <Icon name="chevron" size={16} />
         </button>
       )}

@@ -1,14 +1,15 @@
 import { type ReactElement, useState } from 'react';
 import { messageOf } from '../../server/contract/errors.ts';
-import { api } from '../api/client.ts';
 import { useMe } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
 import { Banner, baseName, Literal, Loading, Row, Section, Sheet, shortPath, TextField } from '../kit/index.ts';
+import { useApi } from '../machines/use-api.ts';
 import './start.css';
 
 type Props = { onChoose: (path: string) => void; onClose: () => void };
 
 export function FolderSheet({ onChoose, onClose }: Props): ReactElement {
+  const api = useApi();
   const { home } = useMe();
   const [path, setPath] = useState<string>();
   const [typed, setTyped] = useState<string | null>(null);

@@ -20,6 +20,7 @@ import {
   useBack,
   useDraft,
 } from '../kit/index.ts';
+import { MachineChoice, OnChosenMachine, useLinkedName } from '../machines/MachineChoice.tsx';
 import { type Autonomy, AutonomySheet, autonomyLabel } from '../session/AutonomySheet.tsx';
 import { ModelSheet, modelLabel } from '../session/ModelSheet.tsx';
 import { TextWithCode } from '../settings/TextWithCode.tsx';
@@ -31,12 +32,22 @@ import { Projects } from './Projects.tsx';
 import { conversationToResume } from './to-resume.ts';
 import { WorktreeChoice, type WorktreeWish } from './WorktreeChoice.tsx';
 
-/** `key` lasts from an attempt until the next edit, so that trying again after a lost reply starts one session. */
-type Form = Partial<Autonomy & WorktreeWish> & Choices & { cwd?: string; name: string; prompt: string; key?: string };
+/** `machine` is the one that `cwd` is on. `key` lasts from an attempt until the next edit, so that trying again after a lost reply starts one session. */
+type Form = Partial<Autonomy & WorktreeWish> &
+  Choices & { cwd?: string; machine?: string; name: string; prompt: string; key?: string };
 
 const BLANK: Form = { name: '', prompt: '' };
 
 export default function NewSessionScreen(): ReactElement {
+  return (
+    <OnChosenMachine>
+      <NewSession />
+    </OnChosenMachine>
+  );
+}
+
+function NewSession(): ReactElement {
+  const machine = useLinkedName();
   const [chosen, setChosen] = useState<Conversation | null>(conversationToResume.get);
   useEffect(() => conversationToResume.set(null), []);
   const [tab, setTab] = useState<'fresh' | 'resume'>(chosen ? 'resume' : 'fresh');
@@ -44,7 +55,7 @@ export default function NewSessionScreen(): ReactElement {
   const [error, setError] = useState<string | null>(null);
   // The first project is preselected, so a cached list could start the session in another folder.
   const projectList = useResource('GET /api/projects', undefined, { freshOnly: true });
-  const takenNames = useLive((state) => state.sessions).map(({ name }) => name);
+  const takenNames = useLive((state) => state.sessions).flatMap((one) => (one.machine === machine ? one.name : []));
   const { defaults } = useMe();
   const cannotStart = useWhyNot('start', 'start sessions');
 
@@ -56,7 +67,8 @@ export default function NewSessionScreen(): ReactElement {
   const form = { ...blank, ...draft };
   const { model = 'default', effort = 'default', planFirst } = form;
   const choosing = tab === 'resume' && !chosen;
-  const cwd = conversation?.cwd ?? form.cwd ?? projectList.data?.projects[0]?.path;
+  const cwd =
+    conversation?.cwd ?? (form.machine === machine ? form.cwd : undefined) ?? projectList.data?.projects[0]?.path;
   const suggestedName = cwd ? uniqueName(cwd, takenNames) : '';
   const autonomy = { level: form.level ?? defaults.level, autoAllow: form.autoAllow ?? defaults.autoAllow };
   const offered = useResource(
@@ -80,6 +92,7 @@ export default function NewSessionScreen(): ReactElement {
     const session = await api('POST /api/sessions', {
       body: {
         cwd: folder,
+        machine,
         name: form.name.trim() || suggestedName,
         prompt: form.prompt.trim() || undefined,
         model: model === 'default' && !endedSession?.model ? undefined : model,
@@ -141,6 +154,7 @@ export default function NewSessionScreen(): ReactElement {
         )
       }
     >
+      <MachineChoice />
       {choosing ? (
         <Conversations onChoose={setChosen} />
       ) : (
@@ -155,7 +169,7 @@ export default function NewSessionScreen(): ReactElement {
                 <Projects
                   {...known}
                   value={cwd}
-                  onChange={(path) => edit({ cwd: path, worktree: undefined, base: undefined })}
+                  onChange={(path) => edit({ cwd: path, machine, worktree: undefined, base: undefined })}
                 />
               )}
               <Section padded>

@@ -1,8 +1,8 @@
 import { type ReactElement, useState } from 'react';
 import type { WorktreeOffer } from '../../server/contract/branches.ts';
-import { api } from '../api/client.ts';
 import { useWhyNot } from '../api/live.ts';
 import { Choices, Literal, Row, Section, Sheet, SwitchRow, TextArea } from '../kit/index.ts';
+import { useApi } from '../machines/use-api.ts';
 
 export type WorktreeWish = { worktree: boolean; base: string };
 
@@ -67,6 +67,7 @@ export function WorktreeChoice({ project, offer, worktree, base, onChange, reloa
 type SetupProps = { project: string; current: string; onSaved(): Promise<void>; onClose(): void };
 
 function SetupSheet({ project, current, onSaved, onClose }: SetupProps): ReactElement {
+  const api = useApi();
   const [command, setCommand] = useState(current);
   const save = (): Promise<void> =>
     api('POST /api/worktrees/setup', { body: { project, command } }).then(onSaved).then(onClose);

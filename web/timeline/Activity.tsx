@@ -7,6 +7,7 @@ import { describeRetry } from '../session/StatusBadge.tsx';
 
 function describe(session: Session): string | null {
   const { status, turn, tasks, retry } = session;
+  if (session.offlineSince) return null;
   if (status === 'starting') return 'Starting Claude Code…';
   if (status === 'waiting') return turn || tasks.subagents > 0 ? 'Waiting for an answer' : null;
   if (status !== 'working') return null;

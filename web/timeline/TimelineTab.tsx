@@ -63,7 +63,7 @@ function Events({ session, around, onNewest }: EventsProps): ReactElement {
         <Loaded resource={timeline}>
           {(events) => {
             const blocks = blocksOf(events, unsent);
-            if (blocks.length === 0 && status === 'idle' && session.worktree !== 'preparing') {
+            if (blocks.length === 0 && status === 'idle' && session.worktree !== 'preparing' && !session.offlineSince) {
               return (
                 <Empty icon="comment" title="Claude is ready">
                   Tell it what to do. You can leave at any time: it goes on working, and asks when it needs you.

@@ -7,7 +7,8 @@ const shown = (events, stored = []) => blocksOf(events, unsentOf(events, stored)
 const event = (id, rev, position, entry) => ({ id, rev, position, sessionId: 's', at: 0, ...entry });
 const reply = (id, rev, text = '') => event(id, rev, id, { type: 'reply', text, final: false });
 const call = (id, parent?) => event(id, id, id, { type: 'tool', toolUseId: `use-${id}`, parent });
-const message = (id, state, via = 'app') => event(id, id, id, { type: 'message', state, author: { via } });
+const message = (id, state, via = 'app') =>
+  event(id, id, id, { type: 'message', messageId: `m${id}`, state, author: { via } });
 
 test('pages and live frames give the same timeline in whatever order they arrive', () => {
   const copies = fc.array(fc.integer({ min: 1, max: 6 })).map((ids) => ids.map((id, rev) => reply(id, rev, `${rev}`)));
@@ -66,4 +67,9 @@ test('a turn shows its task list once, as it last stood, and a failed change to 
     ['checklist', 6, undefined],
     ['calls', 7, 1],
   ]);
+});
+
+test("a message that waited on the hub is replaced by its machine's line for it, in either order", () => {
+  const [waiting, arrived] = [{ ...message(7, 'queued'), id: -1, rev: 1 }, message(7, 'delivered')];
+  expect([merge([waiting], [arrived]), merge([arrived], [waiting])]).toEqual([[arrived], [arrived]]);
 });

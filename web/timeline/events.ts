@@ -15,9 +15,11 @@ export type Block =
 
 /** Pages and live frames arrive in any order, so of two copies of an event the later revision wins. */
 export function merge(known: TimelineEvent[], incoming: TimelineEvent[]): TimelineEvent[] {
-  const byId = new Map(known.map((event) => [event.id, event]));
+  // A message that waited on the hub gets another id on its machine.
+  const keyOf = (event: TimelineEvent): string | number => (event.type === 'message' ? event.messageId : event.id);
+  const byId = new Map(known.map((event) => [keyOf(event), event]));
   for (const event of incoming) {
-    if (event.rev > (byId.get(event.id)?.rev ?? -1)) byId.set(event.id, event);
+    if (event.rev > (byId.get(keyOf(event))?.rev ?? -1)) byId.set(keyOf(event), event);
   }
   return [...byId.values()].sort((a, b) => a.position - b.position);
 }

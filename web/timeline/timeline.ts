@@ -12,6 +12,8 @@ type LoadedEvents = {
   from: number | null;
   /** Set while later events are not loaded, as when it was opened at a search hit: the last position that is. */
   to?: number;
+  /** Its machine was offline, so no page could be fetched. */
+  isPartial?: boolean;
   error: string | null;
 };
 
@@ -32,7 +34,11 @@ function endOf({ events, more }: { events: TimelineEvent[]; more: boolean }): nu
 
 /** The newest page of a session's timeline, or the pages `around` a position, kept live. Further pages come on request. */
 export function useTimeline(id: string, around?: number): Timeline {
-  const [{ events, from, to, error }, setLoaded] = useState<LoadedEvents>({ events: [], from: null, error: null });
+  const [{ events, from, to, isPartial, error }, setLoaded] = useState<LoadedEvents>({
+    events: [],
+    from: null,
+    error: null,
+  });
   const [stored, setStored] = useState<number[]>([]);
 
   const reload = useCallback(async (): Promise<void> => {
@@ -50,7 +56,11 @@ export function useTimeline(id: string, around?: number): Timeline {
       ]);
       setStored(page.unsent.map((event) => event.id));
       const loaded = merge(arrived, [...page.events, ...page.unsent, ...(later?.events ?? [])]);
-      setLoaded({ events: loaded, from: startOf(page), to: later && endOf(later), error: null });
+      setLoaded((before) =>
+        page.isOffline
+          ? { ...before, events: merge(before.events, loaded), from: before.from ?? 0, isPartial: true, error: null }
+          : { events: loaded, from: startOf(page), to: later && endOf(later), error: null },
+      );
     } catch (failure) {
       setLoaded({ events: [], from: null, error: messageOf(failure) });
     } finally {
@@ -68,7 +78,11 @@ export function useTimeline(id: string, around?: number): Timeline {
     });
   }, [id, reload]);
 
-  useEffect(() => (error ? onFrame((frame) => frame.type === 'hello' && reload()) : undefined), [error, reload]);
+  const isLacking = Boolean(error || isPartial);
+  useEffect(
+    () => (isLacking ? onFrame((frame) => frame.type === 'hello' && reload()) : undefined),
+    [isLacking, reload],
+  );
 
   // An event does not say whether a failed prompt from the desk can be sent again. Only the list of unsent ones does.
   const deskFailure = Math.max(0, ...events.filter(failedAtDesk).map(({ rev }) => rev));

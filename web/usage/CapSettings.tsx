@@ -1,8 +1,8 @@
 import { type ReactElement, useState } from 'react';
 import type { Caps } from '../../server/contract/usage.ts';
-import { api } from '../api/client.ts';
 import { useMe, useWhyNot } from '../api/live.ts';
 import { money, Row, Section, Sheet, TextField } from '../kit/index.ts';
+import { useApi } from '../machines/use-api.ts';
 
 const CAPS = [
   { key: 'sessionUsd', title: 'Per session', subtitle: 'Over its whole life' },
@@ -16,6 +16,7 @@ const SOME_PROJECTS = 'Caps apply to every project, and your role has only some.
 type Props = { caps: Caps; onSaved: () => Promise<void> };
 
 function CapSheet({ cap, caps, onSaved, onClose }: Props & { cap: Cap; onClose: () => void }): ReactElement {
+  const api = useApi();
   const [text, setText] = useState(caps[cap.key] > 0 ? String(caps[cap.key]) : '');
   // A phone's number pad may have a comma for its decimal mark.
   const isAmount = /^\d{0,9}([.,]\d{1,2})?$/.test(text.trim());

@@ -1,4 +1,5 @@
 import { type ReactElement, useState } from 'react';
+import { placeOf, splitPlace } from '../../server/contract/places.ts';
 import type { UsageSummary } from '../../server/contract/usage.ts';
 import { useMe } from '../api/live.ts';
 import { baseName, markBidi, money, Section, Segmented, shortPath } from '../kit/index.ts';
@@ -14,11 +15,17 @@ const ESTIMATE = 'Claude Code’s estimate at API prices. A subscription is not 
 export function Costs({ days: all, today }: Pick<UsageSummary, 'days' | 'today'>): ReactElement {
   const { home, role } = useMe();
   const [range, setRange] = useState('7');
-  const days = lastDays(all, today, Number(range));
+  const days = lastDays(all, today, Number(range)).map((day) => ({
+    ...day,
+    projects: day.projects.map((one) => ({ ...one, project: placeOf(one) })),
+  }));
   const totals = projectTotals(days);
   const nameOf = (project: string): string => {
-    const isShared = totals.some((other) => other.project !== project && baseName(other.project) === baseName(project));
-    return markBidi(isShared ? shortPath(project, home) : baseName(project));
+    const { machine, project: folder } = splitPlace(project);
+    const isTwin = (other: string): boolean =>
+      other !== project && splitPlace(other).machine === machine && baseName(other) === baseName(project);
+    const name = totals.some((other) => isTwin(other.project)) ? shortPath(folder, home) : baseName(folder);
+    return markBidi(machine ? `${name} on ${machine}` : name);
   };
   return (
     <Section title="Cost" footer={role.folders ? `${ESTIMATE} Only your role’s projects are shown.` : ESTIMATE} padded>

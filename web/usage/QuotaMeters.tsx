@@ -14,7 +14,7 @@ function Meter({ name, reading }: { name: string; reading?: QuotaReading }): Rea
       </div>
     );
   }
-  const { usedPercent, resetsAt, readAt } = reading;
+  const { usedPercent, resetsAt, readAt, machine } = reading;
   const isOld = Date.now() - readAt > FRESH_MS;
   const percent = Math.min(100, Math.floor(usedPercent));
   const tone = percent >= 100 ? 'danger' : isOld ? 'neutral' : percent >= 80 ? 'warning' : 'accent';
@@ -29,6 +29,7 @@ function Meter({ name, reading }: { name: string; reading?: QuotaReading }): Rea
       </div>
       <div className="hint small">
         Resets {clock(resetsAt)} · read <Ago at={readAt} />
+        {machine && ` on ${machine}`}
       </div>
     </div>
   );

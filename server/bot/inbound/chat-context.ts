@@ -1,6 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../contract/errors.ts';
+import { fullName } from '../../contract/places.ts';
 import type { Actor } from '../../contract/rights.ts';
 import type { Session } from '../../contract/sessions.ts';
+import { BRIEF_MS } from '../../machines/hub/connection.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import { tapData } from '../actions.ts';
 import { type Audience, isGroup } from '../audience.ts';
@@ -14,7 +17,8 @@ export type ChatContextDeps = { outbox: Outbox; audience: Audience; sessions: Pi
 const MAX_CHOICES = 20;
 const MAX_SWITCHES = 6;
 
-const choicesOf = (live: Session[]) => live.map((one) => ({ label: `${one.name} · ${one.status}`, value: one.id }));
+const choicesOf = (live: Session[]) =>
+  live.map((one) => ({ label: `${one.name} · ${one.offlineSince ? 'offline' : one.status}`, value: one.id }));
 
 /** One message from a member, and the ways to respond to it. */
 export type ChatContext = {
@@ -28,6 +32,8 @@ export type ChatContext = {
   respond(message: Message | string, sessionId?: string, memo?: Memo): void;
   /** Reacts to the message to show that a session got it. A reply to it goes there too, and with `turnsTo` the sender's next message. */
   acknowledge(sessionId: string, turnsTo?: boolean): void;
+  /** Waits for the work. On a linked machine that is slow, the chat goes on to its next message meanwhile. */
+  finishOn(place: { machine?: string }, work: Promise<void>): Promise<void>;
   /** Asks the sender to choose. After their tap the message is handled again, with `chosen` set. */
   ask(question: string, choices: { label: string; value: string }[]): void;
   /** The sessions that both the sender and this chat may see. */
@@ -42,7 +48,13 @@ export type ChatContext = {
   switches(from?: string): Button[][];
 };
 
-export function createChatContext(deps: ChatContextDeps, actor: Actor, incoming: Incoming, botId: number): ChatContext {
+export function createChatContext(
+  deps: ChatContextDeps,
+  actor: Actor,
+  incoming: Incoming,
+  botId: number,
+  refuse: (error: unknown) => void,
+): ChatContext {
   const { outbox, audience } = deps;
   const { chatId, messageId, threadId, replyTo, chosen } = incoming;
   const repliedTo = replyTo === undefined ? undefined : outbox.ofMessage(chatId, replyTo);
@@ -77,9 +89,11 @@ export function createChatContext(deps: ChatContextDeps, actor: Actor, incoming:
     const [visible, live] = [sessions(), liveSessions()];
     const id = chosen ?? repliedTo?.sessionId;
     if (name || id) {
-      const found = [...live, ...visible].find((one) =>
-        name ? one.name.toLowerCase() === name.toLowerCase() : one.id === id,
-      );
+      const isNamed = (full: string, machine?: string): boolean =>
+        full.toLowerCase() === fullName(machine, name ?? '').toLowerCase();
+      const [onMachine, twin] = live.filter((one) => name && isNamed(one.name, one.machine));
+      const found =
+        [...live, ...visible].find((one) => (name ? isNamed(one.name) : one.id === id)) ?? (!twin && onMachine);
       if (!found) throw new Refusal('not_found', 'There is no such session here. /status lists them.');
       return found;
     }
@@ -106,6 +120,8 @@ export function createChatContext(deps: ChatContextDeps, actor: Actor, incoming:
       };
       outbox.add({ ...reaction, chatId, sessionId, priority: PRIORITY.reply, readers: audience.readers() });
     },
+    finishOn: ({ machine }, work) =>
+      machine ? Promise.race([work.catch(refuse), sleep(BRIEF_MS, undefined, { ref: false })]) : work,
     ask,
     sessions,
     session,

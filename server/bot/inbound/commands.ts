@@ -1,15 +1,15 @@
 import type { Approvals } from '../../approvals/approvals.ts';
-import type { Changes } from '../../changes/changes.ts';
 import { Refusal } from '../../contract/errors.ts';
 import type { Session } from '../../contract/sessions.ts';
 import type { Estop } from '../../guards/estop.ts';
 import type { Redactor } from '../../guards/redactor.ts';
+import type { ChatActions } from '../../machines/everywhere/chat.ts';
 import { AFTER_STEP } from '../../sessions/messages/steering.ts';
-import type { Stopped, Stopping } from '../../sessions/tasks/stopping.ts';
+import type { Stopped } from '../../sessions/tasks/stopping.ts';
 import { timeText } from '../../usage/dates.ts';
-import { withCheckout } from '../../workspace/checkout.ts';
 import { COMMANDS, type CommandName, UNPAIRED_COMMANDS } from '../actions.ts';
 import type { Audience } from '../audience.ts';
+import { unconfirmedText } from '../outbound/notices.ts';
 import type { RequestCards } from '../outbound/request-cards.ts';
 import { type OpenButton, type Screen, screenOf } from '../render/links.ts';
 import { bold, clip, escapeHidden, lines, paragraphs, pre, type Rich, rich, split } from '../render/rich.ts';
@@ -23,8 +23,7 @@ export type Commands = Record<
 
 type CommandsDeps = {
   approvals: Pick<Approvals, 'pending'>;
-  stopping: Pick<Stopping, 'stop'>;
-  changes: Pick<Changes, 'patch'>;
+  actions: Pick<ChatActions, 'stop' | 'patch' | 'machines'>;
   estop: Estop;
   tunnel: { url(): string | null };
   redactor: Redactor;
@@ -51,6 +50,8 @@ const counted = (count: number, noun: string): string => `${count} ${noun}${coun
 function sessionLines(session: Session): Rich {
   const { name, status, branch, added, removed, activity, queued, hold, tasks, retry, trouble, lastTurn, pausedUntil } =
     session;
+  if (session.offlineSince)
+    return lines(rich('📴 ', bold(name), ` · offline · last ${status}`), queued > 0 && `${queued} queued`);
   const hasFailed = status === 'idle' && lastTurn === 'failed' && !pausedUntil;
   const facts = [
     pausedUntil ? `waits for a usage limit until ${timeText(pausedUntil)}` : hasFailed ? 'failed' : status,
@@ -85,7 +86,7 @@ function stopReport(
 }
 
 export function createCommands(deps: CommandsDeps): Commands {
-  const { approvals, audience, changes, estop, redactor, stopping, tunnel, cards, openButton, newSession } = deps;
+  const { approvals, audience, actions, estop, redactor, tunnel, cards, openButton, newSession } = deps;
 
   function help({ respond, incoming }: ChatContext): void {
     const requiresPairing = audience.requiresPairing();
@@ -102,6 +103,16 @@ export function createCommands(deps: CommandsDeps): Commands {
     respond({ body: rich('The app is here.'), buttons: [openButton(incoming.chatId, screen)] });
   }
 
+  async function sendPatch(context: ChatContext, session: Session): Promise<void> {
+    const patch = redactor.redact(await actions.patch(context.actor, session)).trimEnd();
+    if (!patch) return context.respond(`${session.name} has changed nothing.`, session.id);
+    const heading = rich(bold(session.name), ' · changes since it began');
+    const shown = escapeHidden(patch.replaceAll('\r\n', '\n'));
+    if (shown.length <= INLINE_PATCH_CHARS)
+      return context.respond({ body: lines(heading, pre(shown, 'diff')) }, session.id);
+    context.respond({ body: heading, file: { name: 'changes.diff', text: `${patch}\n` } }, session.id);
+  }
+
   return {
     help,
     start: (context, rest) => (rest === 'app' || screenOf(rest) ? app(context, screenOf(rest)) : help(context)),
@@ -115,8 +126,11 @@ export function createCommands(deps: CommandsDeps): Commands {
       const ended = visible.filter(({ status }) => status === 'ended').slice(0, ENDED_SHOWN);
       const pending = approvals.pending(context.actor).filter(({ sessionId }) => audience.mayRead(chatId, sessionId));
       const current = live.length > 1 ? live.find(({ id }) => id === context.lastAddressed()?.id) : undefined;
+      const { engaged, unconfirmed } = estop.state();
       const body = paragraphs(
-        estop.state().engaged && bold('🛑 The e-stop is engaged.'),
+        engaged && bold('🛑 The e-stop is engaged.'),
+        unconfirmedText(unconfirmed),
+        ...actions.machines(context.actor).values(),
         ...live.map(sessionLines),
         current && `Your messages go to ${current.name}.`,
         live.length === 0 && 'No session is running. Start one with /new.',
@@ -133,20 +147,16 @@ export function createCommands(deps: CommandsDeps): Commands {
     async stop(context, name) {
       const session = context.session('Stop which session?', name);
       if (!session) return;
-      const stopped = stopping.stop(context.actor, session.id);
-      context.respond(stopReport(session, stopped), session.id);
+      const stopping = actions.stop(context.actor, session.id);
+      await context.finishOn(
+        session,
+        stopping.then((stopped) => context.respond(stopReport(session, stopped), session.id)),
+      );
     },
 
     async diff(context, name) {
       const session = context.session('The changes of which session?', name);
-      if (!session) return;
-      const patch = redactor.redact(await changes.patch(context.actor, withCheckout(session))).trimEnd();
-      if (!patch) return context.respond(`${session.name} has changed nothing.`, session.id);
-      const heading = rich(bold(session.name), ' · changes since it began');
-      const shown = escapeHidden(patch.replaceAll('\r\n', '\n'));
-      if (shown.length <= INLINE_PATCH_CHARS)
-        return context.respond({ body: lines(heading, pre(shown, 'diff')) }, session.id);
-      context.respond({ body: heading, file: { name: 'changes.diff', text: `${patch}\n` } }, session.id);
+      if (session) await context.finishOn(session, sendPatch(context, session));
     },
 
     async estop({ actor, respond }) {

@@ -60,12 +60,19 @@ export function createMessageHandler(deps: MessageHandlerDeps): HandleMessage {
     // Asked again here, since a stored message may be handled long after it came.
     const actor = audience.actor(incoming.from.id);
     if (!actor || !audience.mayRead(incoming.chatId)) return;
-    const context = createChatContext({ audience, outbox, sessions }, actor, incoming, downloader.telegram.botId);
+    const refuse = (error: unknown): void => context.respond(clip(refusalText(log, error), 1000));
+    const context = createChatContext(
+      { audience, outbox, sessions },
+      actor,
+      incoming,
+      downloader.telegram.botId,
+      refuse,
+    );
     try {
       await act(context, downloader);
     } catch (error) {
       downloader.signal.throwIfAborted();
-      context.respond(clip(refusalText(log, error), 1000));
+      refuse(error);
     }
   };
 }

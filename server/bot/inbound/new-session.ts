@@ -3,10 +3,11 @@ import type { People } from '../../access/people.ts';
 import type { Rights } from '../../access/rights.ts';
 import { expandHome, realPath } from '../../config/paths.ts';
 import { Refusal } from '../../contract/errors.ts';
+import { fullName, placeOf, splitPlace } from '../../contract/places.ts';
 import { NewSession } from '../../contract/sessions.ts';
+import type { ChatActions } from '../../machines/everywhere/chat.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
-import type { Projects } from '../../workspace/projects.ts';
 import { isGroup } from '../audience.ts';
 import { bold, code, rich } from '../render/rich.ts';
 import type { ChatContext } from './chat-context.ts';
@@ -16,7 +17,7 @@ import type { SendPrompt } from './send-prompt.ts';
 type NewSessionDeps = Pick<Infrastructure, 'paths'> & {
   rights: Pick<Rights, 'require'>;
   people: Pick<People, 'groups'>;
-  projects: Pick<Projects, 'list'>;
+  actions: Pick<ChatActions, 'projects' | 'machines'>;
   sessions: Pick<Sessions, 'all' | 'start'>;
   sendPrompt: SendPrompt;
 };
@@ -33,52 +34,85 @@ export function firstWord(text: string): { word: string; rest: string } {
 /** Phones turn two hyphens into a dash. */
 const WORKTREE = /^(?:--|[—–])worktree(?:=(\S+))?(?:\s+|$)/i;
 
-/** `/new [--worktree[=base]] [project or folder] [first message]`. */
-export function createNewSessionCommand({ paths, rights, people, projects, sessions, sendPrompt }: NewSessionDeps) {
-  function offeredProjects({ actor, incoming: { chatId } }: ChatContext): { name: string; path: string }[] {
-    if (!isGroup(chatId)) return projects.list(actor).projects;
+type Offered = Awaited<ReturnType<ChatActions['projects']>>[number];
+
+const placeOfOffer = ({ machine, path: project }: Offered): string => placeOf({ machine, project });
+
+/** `/new [--worktree[=base]] [project or folder] [first message]`. On a linked machine: `devbox:shop`, `devbox:~/shop`. */
+export function createNewSessionCommand({ paths, rights, people, actions, sessions, sendPrompt }: NewSessionDeps) {
+  async function offeredProjects({ actor, incoming: { chatId } }: ChatContext): Promise<Offered[]> {
+    if (!isGroup(chatId)) return actions.projects(actor);
     const linked = people.groups.all().find(({ id }) => id === chatId)?.projects ?? [];
-    return linked.map((folder) => ({ name: path.basename(folder), path: folder }));
+    return linked
+      .map(splitPlace)
+      .map(({ machine, project }) => ({ name: path.basename(project), path: project, machine }));
   }
 
-  function unusedName(cwd: string): string {
+  function unusedName(cwd: string, machine?: string): string {
     const taken = sessions.all().map(({ name }) => name.toLowerCase());
     const base = NewSession.shape.name.safeParse(path.basename(cwd).slice(0, 56)).data ?? 'session';
     for (let count = 1; ; count++) {
       const name = count === 1 ? base : `${base}-${count}`;
-      if (!taken.includes(name.toLowerCase())) return name;
+      if (!taken.includes(fullName(machine, name).toLowerCase())) return name;
     }
   }
 
   return async (context: ChatContext, given: string, downloader: Downloader): Promise<void> => {
     const { actor, incoming, key } = context;
     rights.require(actor, 'start');
-    const projects = offeredProjects(context);
+    const projects = await offeredProjects(context);
     const text = given.replace(WORKTREE, '');
     const { word, rest: afterWord } = firstWord(text);
     const rest = afterWord.replace(WORKTREE, '');
     const [flag, base] = WORKTREE.exec(given) ?? WORKTREE.exec(afterWord) ?? [];
-    const matches = projects.filter(({ name }) => name.toLowerCase() === word.toLowerCase());
-    const typed = /^[~/]/.test(word) ? realPath(expandHome(word, paths.home)) : undefined;
+    const isMeant = ({ name, machine }: Offered): boolean =>
+      [name, fullName(machine, name), placeOf({ machine, project: name })].some(
+        (one) => one.toLowerCase() === word.toLowerCase(),
+      );
+    const matches = projects.filter(isMeant);
+    const machines = actions.machines(actor);
+    const offline = machines.get(/^([^:/]+)[:/]/.exec(word)?.[1]?.toLowerCase() ?? '');
+    if (offline) throw new Refusal('unavailable', `${offline} Try again when it is back.`);
+    const isRemote = machines.has(splitPlace(word).machine ?? '');
+    const typed = isRemote ? word : /^[~/]/.test(word) ? realPath(expandHome(word, paths.home)) : undefined;
     const choices = matches.length > 0 ? matches : projects;
     // A first word that names no project may be a misspelt one, so it is never taken for a prompt unasked.
-    const only = choices.length === 1 && (matches.length > 0 || !word) ? choices[0]?.path : undefined;
-    const cwd = typed ?? incoming.chosen ?? only;
-    if (!cwd) {
+    const only = choices.length === 1 && (matches.length > 0 || !word) ? choices.map(placeOfOffer)[0] : undefined;
+    const place = typed ?? incoming.chosen ?? only;
+    if (!place) {
       if (choices.length === 0) throw new Refusal('bad_input', NAME_A_FOLDER);
-      const labelled = choices.map((one) => ({ label: one.path.replace(paths.home, '~'), value: one.path }));
+      const labelled = choices.map((one) => ({
+        label: placeOfOffer(one).replace(one.home ?? paths.home, '~'),
+        value: placeOfOffer(one),
+      }));
       return context.ask('In which project?', labelled);
     }
-    if (isGroup(incoming.chatId) && !people.groups.reaches(incoming.chatId, cwd))
+    const { machine, project: cwd } = splitPlace(place);
+    // A hub cannot follow the links in another machine's path, so there a group gets only its listed folders.
+    const isLinked = machine ? projects.map(placeOfOffer).includes(place) : people.groups.reaches(incoming.chatId, cwd);
+    if (isGroup(incoming.chatId) && !isLinked)
       throw new Refusal('forbidden', 'This group is not linked to that project.');
 
     const words = typed || matches.length > 0 ? rest : text;
     const hasMore = Boolean(incoming.files.length > 0 || incoming.forwarded || (incoming.about && !context.repliedTo));
     const prompt = (!hasMore && words) || undefined;
-    const session = await sessions.start(actor, { name: unusedName(cwd), cwd, prompt, key, worktree: !!flag, base });
+    const session = await sessions.start(actor, {
+      name: unusedName(cwd, machine),
+      cwd,
+      machine,
+      prompt,
+      key,
+      worktree: !!flag,
+      base,
+    });
     const next = words || hasMore ? 'Its answer will come here.' : 'Your next message goes to it.';
     const isShared =
-      !flag && sessions.all().some((other) => other.id !== session.id && !other.ended && other.cwd === cwd);
+      !flag &&
+      sessions
+        .all()
+        .some(
+          (other) => other.id !== session.id && !other.ended && other.cwd === session.cwd && other.machine === machine,
+        );
     const hint = isShared ? ' Another session works there too: /new --worktree keeps them apart.' : '';
     context.respond(
       { body: rich('Started ', bold(session.name), ' in ', code(session.cwd), `. ${next}${hint}`) },

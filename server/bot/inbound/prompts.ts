@@ -3,6 +3,7 @@ import type { Session } from '../../contract/sessions.ts';
 import { AFTER_STEP } from '../../sessions/messages/steering.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
+import { timeText } from '../../usage/dates.ts';
 import { rich } from '../render/rich.ts';
 import type { ChatContext } from './chat-context.ts';
 import type { Downloader } from './inbox.ts';
@@ -51,7 +52,9 @@ export function createPromptHandler({
 }
 
 /** What becomes of a message that Claude does not begin on at once. `session` is as it was before the message. */
-function queueNews({ name, status, turn }: Session, hold: string | null, joins: boolean): string | null {
+function queueNews({ name, status, turn, offlineSince }: Session, hold: string | null, joins: boolean): string | null {
+  if (offlineSince && hold)
+    return `Queued for ${name}, which has been offline since ${timeText(offlineSince)}. ${hold}`;
   if (joins && status === 'working' && (!hold || hold === AFTER_STEP))
     return `Claude reads this at its next step in ${name}. To wait for the end of a turn, begin a message with /later.`;
   const afterTurn =

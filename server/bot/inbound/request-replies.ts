@@ -9,7 +9,7 @@ import type { ChatContext } from './chat-context.ts';
 /** Answers the request that a message replies to. False if the message is for the session instead. */
 export type HandleRequestReply = (context: ChatContext) => Promise<boolean>;
 
-type RequestRepliesDeps = { approvals: Pick<Approvals, 'peek' | 'wasAnsweredBy'>; answers: Answers };
+type RequestRepliesDeps = { approvals: Pick<Approvals, 'peek' | 'answerKey'>; answers: Answers };
 
 const AGREEING = new Set(
   'y yes yep yeah ok okay k sure fine good great lgtm allow allowed approve approved go do run proceed continue 👍 👌 ✅ +'.split(
@@ -39,7 +39,7 @@ export function createRequestReplyHandler({ approvals, answers }: RequestReplies
     if (!request) return false;
     const { id, sessionId, subject, outcome } = request;
     // After a crash the message is handled again. If it already answered the request, it must not become a prompt.
-    if (!approvals.wasAnsweredBy(id, key)) {
+    if (approvals.answerKey(id) !== key) {
       const question = repliedTo?.memo.question;
       if (outcome?.result === 'allowed' && takesNote(subject))
         context.respond(
@@ -56,10 +56,14 @@ export function createRequestReplyHandler({ approvals, answers }: RequestReplies
         return true;
       }
       const answering = { actor, chatId, requestId: id, key };
-      if (question) await answers.freeText(answering, question.index, text);
-      else await answers.decide(answering, { decision: 'deny', message: text });
-    }
-    context.acknowledge(sessionId);
+      const answered = question
+        ? answers.freeText(answering, question.index, text)
+        : answers.decide(answering, { decision: 'deny', message: text });
+      await context.finishOn(
+        request,
+        answered.then(() => context.acknowledge(sessionId)),
+      );
+    } else context.acknowledge(sessionId);
     return true;
   };
 }

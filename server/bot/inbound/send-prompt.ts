@@ -1,6 +1,7 @@
 import type { Rights } from '../../access/rights.ts';
+import { placeOf } from '../../contract/places.ts';
 import type { Session } from '../../contract/sessions.ts';
-import type { Sending } from '../../sessions/messages/sending.ts';
+import type { ChatActions } from '../../machines/everywhere/chat.ts';
 import { resumeButton } from '../outbound/notices.ts';
 import { rich } from '../render/rich.ts';
 import type { ChatContext } from './chat-context.ts';
@@ -16,13 +17,13 @@ export type SendPrompt = (
   message: { words: string; steer: boolean },
 ) => Promise<boolean>;
 
-type PromptSenderDeps = { rights: Pick<Rights, 'require'>; sending: Pick<Sending, 'attach' | 'send'> };
+type PromptSenderDeps = { rights: Pick<Rights, 'require'>; actions: Pick<ChatActions, 'attach' | 'send'> };
 
-export function createPromptSender({ rights, sending }: PromptSenderDeps): SendPrompt {
+export function createPromptSender({ rights, actions }: PromptSenderDeps): SendPrompt {
   return async (context, session, downloader, { words, steer }) => {
     const { actor, incoming, repliedTo, key } = context;
     // Checked first, so that someone who may not write to the session cannot cause a download.
-    rights.require(actor, 'message', session.project);
+    rights.require(actor, 'message', placeOf(session));
     if (session.status === 'ended') {
       const body = rich(`${session.name} has ended, so this was not passed on. Resume it, then send it again.`);
       context.respond({ body, buttons: [[resumeButton(session.id)]] }, session.id);
@@ -33,8 +34,8 @@ export function createPromptSender({ rights, sending }: PromptSenderDeps): SendP
     const { text, marks } = promptOf(words, incoming, about?.text);
     const attachments: string[] = [];
     for (const file of [...incoming.files, ...(repliedTo ? [] : (about?.files ?? []))])
-      attachments.push(sending.attach(actor, session.id, file.name, await download(file, downloader)).id);
-    sending.send(actor, session.id, { text, steer, attachments, key }, marks);
+      attachments.push((await actions.attach(actor, session.id, file.name, await download(file, downloader))).id);
+    await actions.send(actor, session.id, { text, steer, attachments, key }, marks);
     context.acknowledge(session.id, true);
     return true;
   };

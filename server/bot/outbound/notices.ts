@@ -1,4 +1,5 @@
 import type { EstopState } from '../../contract/live.ts';
+import { LOCAL_OWNER } from '../../contract/rights.ts';
 import type { Files } from '../../files/files.ts';
 import type { Redactor } from '../../guards/redactor.ts';
 import type { SessionNotice } from '../../sessions/chat-notices.ts';
@@ -32,6 +33,11 @@ export const resumeButton = (sessionId: string): Button => ({
   callback_data: tapData('resume', sessionId),
 });
 
+export const unconfirmedText = (machines: string[] = []): string | null =>
+  machines.length > 0
+    ? `⚠️ Not confirmed yet, and so perhaps still at work: ${machines.join(', ')}. Each stops as soon as it is reached.`
+    : null;
+
 const FILE_BUTTONS = 4;
 
 /** Of a long path the end says most. */
@@ -44,10 +50,12 @@ const fileButton = (file: string, index: number): Button[] => [
 
 export function createNotices(deps: NoticesDeps) {
   const { settings, sessions, files, redactor, audience, outbox, openButton } = deps;
+  let problemSince: number | undefined;
 
-  function offeredFiles({ type, sessionId, text }: SessionNotice, chatId: number): string[] {
-    if (type !== 'answer' || audience.requiresPairing()) return [];
-    const named = files.namedIn(sessionId, text, audience.actor(chatId) ?? undefined);
+  function offeredFiles(notice: SessionNotice, chatId: number): string[] {
+    if (notice.type !== 'answer' || audience.requiresPairing()) return [];
+    const reader = audience.actor(chatId) ?? LOCAL_OWNER;
+    const named = notice.files?.[reader.id] ?? files.namedIn(notice.sessionId, notice.text, reader);
     return named.filter((file) => redactor.redact(file) === file).slice(0, FILE_BUTTONS);
   }
 
@@ -98,17 +106,26 @@ export function createNotices(deps: NoticesDeps) {
     }
   }
 
-  /** Tells every chat, once for each time that the e-stop is engaged. */
-  function postEstop({ by, at, problem }: EstopState): void {
+  /** Tells every chat, once for each time that the e-stop is engaged. The message is edited as machines confirm. */
+  function postEstop({ engaged, by, at, problem, unconfirmed }: EstopState): void {
+    if (!engaged) {
+      problemSince = undefined;
+      return;
+    }
     const cause = !audience.requiresPairing() && (problem ?? (by ? `By ${by}.` : null));
     const body = lines(
       bold('🛑 E-stop engaged'),
       cause,
       'Running commands were ended, requests denied and messages held. An owner or admin resumes in the app, or with "aipager estop resume".',
+      audience.requiresPairing() && unconfirmed?.length
+        ? '⚠️ Some machines have not confirmed. See the app.'
+        : unconfirmedText(unconfirmed),
     );
-    const post = { key: `estop ${at ?? Date.now()}`, priority: PRIORITY.request, readers: audience.readers() };
+    // A stop that cannot be read has no time.
+    problemSince ??= Date.now();
+    const post = { key: `estop ${at ?? problemSince}`, priority: PRIORITY.request, readers: audience.readers() };
     for (const chatId of [...audience.members(), ...audience.groups()])
-      outbox.add({ ...post, chatId, content: { body } });
+      outbox.show({ ...post, chatId, content: { body } });
   }
 
   return { postNotice, postEstop };

@@ -3,6 +3,7 @@ import type { Access } from '../../access/access.ts';
 import type { Approvals } from '../../approvals/approvals.ts';
 import type { Paths } from '../../config/paths.ts';
 import type { controlRoutes, Health } from '../../contract/control.ts';
+import type { LinkState } from '../../contract/machines.ts';
 import type { Estop } from '../../guards/estop.ts';
 import { hostPathsOf } from '../../host/paths.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
@@ -18,6 +19,7 @@ type ControlRoutesDeps = {
   sessions: Sessions;
   approvals: Approvals;
   tunnel: Tunnel;
+  links(): LinkState[];
   daemon: { portNumber(): number; botHealth(): Health; problems(): string[]; reload(): Promise<void>; stop(): void };
 };
 
@@ -36,6 +38,7 @@ export function controlHandlers(deps: ControlRoutesDeps): Handlers<typeof contro
       problems: daemon.problems(),
       sessions: sessions.all().filter(({ ended }) => !ended),
       pending: approvals.open().length,
+      links: deps.links(),
     }),
     'GET /control/projects': ({ actor }) => projects.tryAll(actor),
     'POST /control/link': () => {

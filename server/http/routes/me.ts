@@ -1,6 +1,6 @@
 import type { Rights } from '../../access/rights.ts';
 import { lowerLevel } from '../../access/roles.ts';
-import type { Me, meRoutes } from '../../contract/live.ts';
+import type { Machines, Me, machineRoutes, meRoutes } from '../../contract/live.ts';
 import type { Actor } from '../../contract/rights.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
 import type { Handlers } from '../handlers.ts';
@@ -15,6 +15,9 @@ export function describeMe({ paths, settings, rights }: MeDeps): (actor: Actor) 
   };
 }
 
-export function meHandlers(meOf: (actor: Actor) => Me): Handlers<typeof meRoutes> {
-  return { 'GET /api/me': ({ actor }) => meOf(actor) };
+export function meHandlers(
+  meOf: (actor: Actor) => Me,
+  machinesOf: (actor: Actor) => Machines,
+): Handlers<typeof meRoutes & typeof machineRoutes> {
+  return { 'GET /api/me': ({ actor }) => meOf(actor), 'GET /api/machines': ({ actor }) => machinesOf(actor) };
 }

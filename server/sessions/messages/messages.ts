@@ -17,6 +17,8 @@ export type Draft = Pick<
 > & {
   typed: string;
   key: string | null;
+  /** Given by a hub, which may have shown the message before it arrived. */
+  id?: string;
 };
 
 type Place = 'first' | 'soon' | 'last';
@@ -61,9 +63,8 @@ type MessagesDeps = { db: Database; timeline: Timeline };
 export function createMessages({ db, timeline }: MessagesDeps): Messages {
   const entryOf: Messages['entry'] = (sessionId, id) => timeline.find(sessionId, eventKey(id), 'message');
   return {
-    add: (sessionId, { typed, key, ...draft }, place) =>
+    add: (sessionId, { typed, key, id = randomBytes(8).toString('hex'), ...draft }, place) =>
       db.transaction(() => {
-        const id = randomBytes(8).toString('hex');
         const { rev } = timeline.put(sessionId, eventKey(id), {
           type: 'message',
           messageId: id,

@@ -24,7 +24,7 @@ export type Accepted = Pick<Message, 'id' | 'state'>;
 /** What people do to a session's queue. */
 export type Sending = {
   /** Stores the message. It is typed when the session is ready. */
-  send(actor: Actor, id: string, message: NewMessage, marks?: Pick<Draft, 'quotesOthers'>): Accepted;
+  send(actor: Actor, id: string, message: NewMessage, marks?: Pick<Draft, 'quotesOthers' | 'id'>): Accepted;
   command(actor: Actor, id: string, command: NewCommand): Accepted;
   commands(actor: Actor, id: string): SlashCommand[];
   withdraw(actor: Actor, id: string, messageId: string): void;

@@ -1,0 +1,181 @@
+import type { HubPerson } from '../../access/hub-people.ts';
+import type { Approval } from '../../contract/approvals.ts';
+import { messageOf, Refusal } from '../../contract/errors.ts';
+import type { Me } from '../../contract/live.ts';
+import type { Session } from '../../contract/sessions.ts';
+import type { TimelineEvent } from '../../contract/timeline.ts';
+import type { Estop } from '../../guards/estop.ts';
+import type { NotifyChat } from '../../sessions/chat-notices.ts';
+import type { CoreEvent } from '../../store/bus.ts';
+import type { Infrastructure } from '../../store/infrastructure.ts';
+import type { FeedFrame, FeedRequest, Snapshot } from '../link/protocol.ts';
+import { type Connection, createConnection } from './connection.ts';
+import { createMirror, type Mirror, type MirrorDeps } from './mirror.ts';
+import { createRemoteStop, type RemoteStop } from './stopping.ts';
+import { createWaitingMessages, type WaitingMessages } from './waiting.ts';
+
+/** One machine, on its hub. What it reports is announced in the core's own events, marked with its name. */
+export type LinkedMachine = {
+  name: string;
+  connection: Connection;
+  mirror: Mirror;
+  waiting: WaitingMessages;
+  remoteStop: RemoteStop;
+  meOf(personId: number): Me | null;
+  /** As the hub shows them. */
+  sessionOf(reported: Session): Session;
+  approvalOf(request: FeedRequest): Approval;
+  /** For a session that a call has returned, which the feed may not have brought yet. */
+  adopt(reported: Session): Session;
+  receiveRequest(request: FeedRequest): void;
+  /** When a key was last pressed at a session's desk, by the hub's clock, or 0. */
+  deskAt(sessionId: string): number;
+  /** Nothing is stored or announced after this. The link stays for `lingerMs`, so that a last call gets out. */
+  close(lingerMs?: number): void;
+};
+
+export type LinkedMachineDeps = MirrorDeps &
+  Pick<Infrastructure, 'settings' | 'log'> & {
+    estop: Pick<Estop, 'state'>;
+    peopleFor(machine: string): HubPerson[];
+    notifyChat: NotifyChat;
+    publish(event: CoreEvent): void;
+  };
+
+const SAVE_MS = 10_000;
+
+export function createLinkedMachine(name: string, deps: LinkedMachineDeps): LinkedMachine {
+  const { db, settings, log, estop, notifyChat, publish } = deps;
+  const mirror = createMirror(name, deps);
+  const desks = new Map<string, number>();
+  let rev: number | undefined;
+  let isCaughtUp = false;
+
+  const connection = createConnection(name, {
+    ...{ settings, log, receive, heardAt: mirror.facts().heardAt },
+    wanted: () => ({ people: deps.peopleFor(name), after: rev, requests: [...mirror.requests.keys()] }),
+    onOpen() {
+      isCaughtUp = false;
+      if (estop.state().engaged) void remoteStop.sync();
+    },
+    onOffline() {
+      save();
+      publish({ type: 'machines', outdates: 'all' });
+      for (const id of mirror.requests.keys()) safely(() => notifyChat({ type: 'request', id }));
+    },
+  });
+  const announceState = (): void => publish({ type: 'machines', outdates: 'state' });
+  const remoteStop = createRemoteStop(name, { log, estop, connection, mirror, onConfirmed: announceState });
+  const waiting = createWaitingMessages(name, {
+    ...{ db, log, connection, notifyChat },
+    onChange(event, sessionId) {
+      if (event) receiveEvent(event);
+      announceSession(sessionId);
+    },
+  });
+
+  function safely(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      log.warn(`What ${name} reported cannot be stored: ${messageOf(error)}`);
+    }
+  }
+
+  function save(): void {
+    mirror.setFacts({ heardAt: connection.offlineSince() ?? Date.now() });
+    safely(mirror.save);
+  }
+
+  function sessionOf(reported: Session): Session {
+    const count = waiting.count(reported.id);
+    const offlineSince = connection.offlineSince() ?? undefined;
+    const hold = `It is sent when ${name} ${offlineSince ? 'is back' : 'answers'}.`;
+    return { ...reported, machine: name, offlineSince, ...(count > 0 && { hold, queued: reported.queued + count }) };
+  }
+
+  const approvalOf = ({ approval }: FeedRequest): Approval => ({
+    ...approval,
+    machine: name,
+    sessionName: mirror.sessions.get(approval.sessionId)?.name ?? approval.sessionName,
+  });
+
+  function announceSession(id: string): void {
+    const session = mirror.sessions.get(id);
+    if (session) publish({ type: 'session', session: sessionOf(session) });
+  }
+
+  function announceRequest(request: FeedRequest): void {
+    const approval = approvalOf(request);
+    const { id, outcome } = approval;
+    publish(outcome ? { type: 'approval_closed', approval, outcome } : { type: 'approval', approval });
+    db.transaction(() => notifyChat({ type: 'request', id }));
+  }
+
+  const receiveRequest = (request: FeedRequest): void => void (mirror.setRequest(request) && announceRequest(request));
+  const receiveEvent = (event: TimelineEvent): void =>
+    void (mirror.sessions.has(event.sessionId) && publish({ type: 'event', event }));
+
+  function receiveSnapshot(snapshot: Snapshot): void {
+    const requests = mirror.replace(snapshot);
+    const missed = rev === undefined ? null : snapshot.missed;
+    rev = snapshot.rev;
+    publish({ type: 'machines', outdates: missed ? 'all' : 'timelines' });
+    missed?.forEach(receiveEvent);
+    requests.forEach(announceRequest);
+    if (!isCaughtUp && snapshot.estop.fromHub && !estop.state().engaged) void remoteStop.sync();
+    isCaughtUp = true;
+    waiting.handOver();
+  }
+
+  function receive(frame: FeedFrame): void {
+    switch (frame.type) {
+      case 'snapshot':
+        return void receiveSnapshot(frame);
+      case 'beat':
+        for (const [id, agoMs] of Object.entries(frame.desks))
+          if (mirror.sessions.has(id)) desks.set(id, Date.now() - agoMs);
+        return;
+      case 'session':
+        return void (mirror.setSession(frame.session) && announceSession(frame.session.id));
+      case 'event':
+        rev = frame.event.rev;
+        return void receiveEvent(frame.event);
+      case 'request':
+        return void receiveRequest(frame.request);
+      case 'estop':
+        mirror.setFacts({ estop: frame.estop });
+        return void announceState();
+      case 'changed':
+        return void ((frame.sessionId === undefined || mirror.sessions.has(frame.sessionId)) && publish(frame));
+      case 'notice': {
+        const { seq, notice } = frame;
+        // The outbox sends each key once, so a notice that comes again does no harm.
+        if (mirror.sessions.has(notice.sessionId))
+          db.transaction(() => notifyChat({ ...notice, key: `${name} ${notice.key}` }));
+        return void connection.call('POST /link/notices/taken', null, { body: { seq } }).catch(() => {});
+      }
+    }
+  }
+
+  const saving = setInterval(save, SAVE_MS).unref();
+
+  return {
+    ...{ name, connection, mirror, waiting, remoteStop, sessionOf, approvalOf, receiveRequest },
+    meOf: (personId) => mirror.facts().people.find(({ id }) => id === personId) ?? null,
+    adopt(reported) {
+      if (!mirror.sessions.has(reported.id)) {
+        if (!mirror.setSession(reported))
+          throw new Refusal('failed', `${name} answered with a session that is not its own.`);
+        announceSession(reported.id);
+      }
+      return sessionOf(reported);
+    },
+    deskAt: (sessionId) => desks.get(sessionId) ?? 0,
+    close(lingerMs) {
+      clearInterval(saving);
+      connection.close(lingerMs);
+      save();
+    },
+  };
+}

@@ -1,0 +1,153 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { messageOf, Refusal } from '../../contract/errors.ts';
+import { LIMITS } from '../../contract/limits.ts';
+import type { Actor } from '../../contract/rights.ts';
+import type { NewMessage } from '../../contract/sessions.ts';
+import type { TimelineEvent } from '../../contract/timeline.ts';
+import type { NotifyChat } from '../../sessions/chat-notices.ts';
+import type { Infrastructure } from '../../store/infrastructure.ts';
+import type { Connection } from './connection.ts';
+import { createWaitingStore, type Waiting } from './waiting-store.ts';
+
+type Accepted = { id: string; state: string };
+export type Outgoing = NewMessage & { quotesOthers?: true };
+
+/**
+ * Messages for one machine. Each is stored here until the machine has it, and goes out under one key and one id
+ * however often it is tried, so that it arrives once. The caller checks rights.
+ */
+export type WaitingMessages = {
+  /** The machine's own reply if that comes soon. Otherwise the message waits. */
+  send(author: Actor, sessionId: string, message: Outgoing): Promise<Accepted>;
+  authorOf(sessionId: string, id: string): Actor | undefined;
+  withdraw(sessionId: string, id: string): void;
+  requeue(sessionId: string, id: string, from: 'failed' | 'removed'): void;
+  /** As lines of a timeline. The machine's own line for the same message has a later revision. */
+  unsent(sessionId: string): TimelineEvent[];
+  /** How many have been seen to wait: for one session, or for all. */
+  count(sessionId?: string): number;
+  handOver(): void;
+};
+
+type WaitingDeps = Pick<Infrastructure, 'db' | 'log'> & {
+  connection: Pick<Connection, 'call' | 'briefly' | 'offlineSince'>;
+  notifyChat: NotifyChat;
+  onChange(event: TimelineEvent | null, sessionId: string): void;
+};
+
+const RETRY_MS = 2000;
+
+export function createWaitingMessages(name: string, deps: WaitingDeps): WaitingMessages {
+  const { db, log, connection, notifyChat } = deps;
+  const store = createWaitingStore(db, name);
+  /** The senders who still wait for the machine's reply. */
+  const senders = new Map<string, { resolve(accepted: Accepted): void; reject(error: unknown): void }>();
+  let counts = store.counts();
+  let isHandingOver = false;
+  let rev = 0;
+
+  function eventOf({ seq, id, sessionId, state, error, at, body: { author, message } }: Waiting): TimelineEvent {
+    return {
+      ...{ id: -seq, sessionId, rev, position: at, at, type: 'message', messageId: id, text: message.text, author },
+      ...{ state: state === 'sent' ? 'queued' : state, error: error ?? undefined, command: false },
+      attachments: message.attachments?.map(() => 'An attached file') ?? [],
+    };
+  }
+
+  function announce(message: Waiting, isShown = true): void {
+    rev++;
+    counts = store.counts();
+    deps.onChange(isShown ? eventOf(message) : null, message.sessionId);
+  }
+
+  function fail(message: Waiting, error: unknown): void {
+    const { id, sessionId, body } = message;
+    const text = `A message that waited for ${name} was not delivered. ${messageOf(error)}`;
+    const notice = { key: `waited ${id} ${Date.now()}`, sessionId, authors: [body.author], text };
+    const failed = db.transaction(() => {
+      notifyChat({ type: 'trouble', ...notice, detail: body.message.text });
+      return store.set(message, 'failed', messageOf(error));
+    });
+    announce(failed);
+  }
+
+  async function handOverOne(message: Waiting): Promise<void> {
+    const { id, sessionId, body } = store.set(message, 'sent');
+    // The turn that a late message meant to stop or to join may be over.
+    const late = senders.has(id) ? {} : { interrupt: undefined, steer: undefined };
+    const input = { params: { id: sessionId }, body: { ...body.message, ...late } };
+    const reply = await connection.call('POST /link/sessions/:id/messages', body.author, input).catch((error) => {
+      if (error instanceof Refusal && error.code !== 'unavailable') return error;
+      throw error;
+    });
+    const sender = senders.get(id);
+    if (reply instanceof Refusal && !sender) return fail(message, reply);
+    store.remove(message);
+    if (reply instanceof Refusal) sender?.reject(reply);
+    else sender?.resolve(reply);
+    if (counts.has(sessionId)) announce(message, false);
+  }
+
+  async function handOver(): Promise<void> {
+    if (isHandingOver) return;
+    isHandingOver = true;
+    try {
+      for (let next = store.next(); next && connection.offlineSince() === null; next = store.next())
+        await handOverOne(next);
+    } catch (error) {
+      log.info(`A message still waits for ${name}: ${messageOf(error)}`);
+      setTimeout(handOver, RETRY_MS).unref();
+    } finally {
+      isHandingOver = false;
+    }
+  }
+
+  function stored(sessionId: string, id: string): Waiting {
+    const message = store.find(sessionId, id);
+    if (!message) throw new Refusal('not_found', 'There is no such message.');
+    return message;
+  }
+
+  return {
+    async send(author, sessionId, { key: given, ...outgoing }) {
+      const key = given || randomUUID();
+      const id = createHash('sha256').update(`${sessionId} ${author.id} ${key}`).digest('hex').slice(0, 16);
+      const earlier = store.find(sessionId, id);
+      if (earlier) return { id, state: earlier.state === 'sent' ? 'queued' : earlier.state };
+      if ((counts.get(sessionId) ?? 0) >= LIMITS.queuedPerSession)
+        throw new Refusal('too_fast', `${LIMITS.queuedPerSession} messages already wait for ${name}. Remove some.`);
+      store.add(sessionId, { author, message: { ...outgoing, id, key } });
+      const accepted = await connection
+        .briefly(() => {
+          const reply = new Promise<Accepted>((resolve, reject) => senders.set(id, { resolve, reject }));
+          void handOver();
+          return reply;
+        })
+        .finally(() => senders.delete(id));
+      if (accepted) return accepted;
+      const waiting = store.find(sessionId, id);
+      if (waiting) announce(waiting);
+      void handOver();
+      return { id, state: 'queued' };
+    },
+    authorOf: (sessionId, id) => store.find(sessionId, id)?.body.author,
+    withdraw(sessionId, id) {
+      const message = stored(sessionId, id);
+      if (message.state === 'sent')
+        throw new Refusal('conflict', `It may have reached ${name} already. Remove it there, once ${name} answers.`);
+      announce(store.set(message, 'removed'));
+    },
+    requeue(sessionId, id, from) {
+      const message = stored(sessionId, id);
+      if (message.state === from) announce(store.set(message, 'queued'));
+      void handOver();
+    },
+    unsent: (sessionId) =>
+      store
+        .unsent(sessionId)
+        .filter(({ id }) => !senders.has(id))
+        .map(eventOf),
+    count: (sessionId) => (sessionId ? (counts.get(sessionId) ?? 0) : store.onTheirWay().length),
+    handOver: () => void handOver(),
+  };
+}
