@@ -25,8 +25,8 @@ export async function useQuietClaude(world: World): Promise<void> {
 }
 
 /** A session with a real host, whose hook traffic the caller sends. */
-export async function replayedSession(world: World) {
-  const session = await world.session({ ready: false });
+export async function replayedSession(world: World, start = () => world.session({ ready: false })) {
+  const session = await start();
   const socketPath = hostPathsOf(world.paths, session.id).hooks;
   await until('its host', () => fs.existsSync(socketPath));
   let prompt_id = randomUUID();

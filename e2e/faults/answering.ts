@@ -25,7 +25,13 @@ export async function atDesk(world: World, sessionId: string, keysFor: (screen: 
 export type Answering = ReturnType<typeof startAnswering>;
 
 /** A person who answers every request, from the app, the chat or the desk, until it has gone from the app. */
-export function startAnswering(world: World, ledger: Ledger, seed: number, isPending: (id: string) => boolean) {
+export function startAnswering(
+  world: World,
+  remote: World | undefined,
+  ledger: Ledger,
+  seed: number,
+  isPending: (id: string) => boolean,
+) {
   const chance = chanceOf(seed, 'answers');
   const attended = new Set<string>();
   let raced: (() => void) | undefined;
@@ -56,7 +62,7 @@ export function startAnswering(world: World, ledger: Ledger, seed: number, isPen
       answer.accepted = /^(✅|🚫)/.test(popUp);
     },
     desk: (card, decision: Decision) =>
-      atDesk(world, card.sessionId, (screen) => {
+      atDesk(card.machine ? remote : world, card.sessionId, (screen) => {
         if (!hasDialog(screen, card)) return;
         note(card, 'desk', decision);
         return decision === 'allow' ? '\r' : '\x1b';
@@ -70,7 +76,7 @@ export function startAnswering(world: World, ledger: Ledger, seed: number, isPen
   /** All three answer within a moment, and they disagree. */
   async function race(card): Promise<void> {
     let isUp = false;
-    await atDesk(world, card.sessionId, (screen) => {
+    await atDesk(card.machine ? remote : world, card.sessionId, (screen) => {
       isUp = hasDialog(screen, card);
       return undefined;
     });

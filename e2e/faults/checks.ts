@@ -1,6 +1,6 @@
 import type { Evidence } from './evidence.ts';
 import { callMark, type Ledger } from './ledger.ts';
-import type { Mirror } from './mirror.ts';
+import { keyOf, type Mirror } from './mirror.ts';
 
 const RESULT = { allow: 'allowed', deny: 'denied' };
 const CHAT_WORD = { allowed: 'Allowed', denied: 'Denied', withdrawn: 'No longer asked' };
@@ -80,14 +80,15 @@ export function* checkMessages(ledger: Ledger, { submitted, events, chat }: Evid
 
 /** An app that stayed open through it all shows what is stored. */
 export function* checkMirror(mirror: Mirror, { events }: Evidence) {
-  const stored = new Map(events.map((event) => [event.id, event]));
-  for (const { id, rev, type, state } of mirror.events.values())
-    if (stored.get(id)?.rev !== rev) yield `The app shows event ${id} (${type}, ${state}) as it is not stored.`;
+  const stored = new Map(events.map((event) => [keyOf(event), event]));
+  for (const [key, { id, rev, type, state }] of mirror.events) {
+    // A line of the hub's own has no lasting revision.
+    const isSame = id < 0 ? stored.get(key)?.state === state : stored.get(key)?.rev === rev;
+    if (!isSame) yield `The app shows event ${key} (${type}, ${state}) as it is not stored.`;
+  }
   for (const [id, text] of mirror.messages)
     if (!events.some(({ messageId }) => messageId === id)) yield `The app showed "${text}", which was never stored.`;
-  const from = Math.min(...[...mirror.events.values()].map(({ rev }) => rev));
-  for (const { id, rev, type } of events)
-    if (rev > from && !mirror.events.has(id)) yield `The app missed event ${id} (${type}).`;
+  for (const [key, { type }] of stored) if (!mirror.events.has(key)) yield `The app missed event ${key} (${type}).`;
   for (const card of mirror.pending.values()) yield `The app still shows ${callMark(card.input)}'s request.`;
 }
 

@@ -1,16 +1,25 @@
-import { expect, test } from '../harness/world.ts';
-import { FAULTS } from './faults.ts';
+import { expect, test, type World } from '../harness/world.ts';
+import { FAULTS, LINK_FAULTS } from './faults.ts';
 import { runFaults } from './run.ts';
 
-test('through one fault of each kind, nothing runs unallowed and no answer or message is lost', async ({ world }) => {
+async function oneOfEach(world: World, kinds: string[], sessions: number): Promise<void> {
   test.slow();
   const trace: string[] = [];
-  const kinds = Object.keys(FAULTS);
   const count = kinds.length;
-  const report = await runFaults(world, { seed: 1, count, sessions: 2, kinds, trace: (line) => trace.push(line) });
+  const report = await runFaults(world, { seed: 1, count, sessions, kinds, trace: (line) => trace.push(line) });
 
   expect(report.violations, trace.join('\n')).toEqual([]);
   expect(Object.values(report.struck)).toEqual(Array(count).fill(1));
   expect(report.calls.ran).toBeGreaterThan(0);
   expect(report.messages.delivered).toBeGreaterThanOrEqual(2);
-});
+}
+
+test('through one fault of each kind, nothing runs unallowed and no answer or message is lost', ({ world }) =>
+  oneOfEach(
+    world,
+    Object.keys(FAULTS).filter((kind) => !(kind in LINK_FAULTS)),
+    2,
+  ));
+
+test('the same holds on a linked machine, through each fault of the link', ({ world }) =>
+  oneOfEach(world, ['daemon killed', ...Object.keys(LINK_FAULTS)], 1));

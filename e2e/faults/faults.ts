@@ -2,13 +2,22 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { World } from '../harness/start-world.ts';
 import { until } from '../harness/until.ts';
+import type { Remote } from '../machines/linked.ts';
 import type { Answering } from './answering.ts';
 import type { Chance } from './chance.ts';
 import type { Mirror } from './mirror.ts';
 import { freeDisk, hostAndClaude, limitFileSize, signal } from './processes.ts';
 
 /** `ms` is how long the fault lasts, and `sessionId` the session whose moment it is aimed at. */
-type Scene = { world: World; mirror: Mirror; answering: Answering; chance: Chance; sessionId: string; ms: number };
+type Scene = {
+  world: World;
+  remote?: Remote;
+  mirror: Mirror;
+  answering: Answering;
+  chance: Chance;
+  sessionId: string;
+  ms: number;
+};
 
 /** Faults of different parts overlap. Those of one part take turns. `strike` resolves when the fault is over. */
 type Fault = { part: string; strike(scene: Scene): unknown };
@@ -22,23 +31,51 @@ const kill = (which: 'host' | 'claude'): Fault => ({
     }),
 });
 
+async function restart(world: World, ms: number): Promise<void> {
+  await world.kill();
+  await sleep(ms);
+  await world.start();
+}
+
+async function freeze(world: World, ms: number): Promise<void> {
+  signal(world.daemon().pid, 'SIGSTOP');
+  await sleep(ms);
+  signal(world.daemon().pid, 'SIGCONT');
+}
+
+/** A run with any of these has its last session on a second machine, behind a real sshd. */
+export const LINK_FAULTS: Record<string, Fault> = {
+  'link cut': {
+    part: 'link',
+    async strike({ remote, ms }) {
+      remote.network.cut();
+      await sleep(ms);
+      remote.network.mend();
+    },
+  },
+  'link reset': { part: 'link', strike: ({ remote }) => until('an ssh to kill', remote.network.reset) },
+  'link delayed': {
+    part: 'link',
+    strike({ remote, chance }) {
+      remote.network.setRoundTrip(chance.pick([20, 100, 400]));
+      remote.network.reset();
+    },
+  },
+  'sshd restarted': {
+    part: 'link',
+    async strike({ remote, ms }) {
+      await remote.network.stopSshd();
+      await sleep(ms);
+      await remote.network.startSshd();
+    },
+  },
+  'machine killed': { part: 'machine', strike: ({ remote, ms }) => restart(remote.world, ms) },
+  'machine frozen': { part: 'machine', strike: ({ remote, ms }) => freeze(remote.world, ms) },
+};
+
 export const FAULTS: Record<string, Fault> = {
-  'daemon killed': {
-    part: 'daemon',
-    async strike({ world, ms }) {
-      await world.kill();
-      await sleep(ms);
-      await world.start();
-    },
-  },
-  'daemon frozen': {
-    part: 'daemon',
-    async strike({ world, ms }) {
-      signal(world.daemon().pid, 'SIGSTOP');
-      await sleep(ms);
-      signal(world.daemon().pid, 'SIGCONT');
-    },
-  },
+  'daemon killed': { part: 'daemon', strike: ({ world, ms }) => restart(world, ms) },
+  'daemon frozen': { part: 'daemon', strike: ({ world, ms }) => freeze(world, ms) },
   'disk full': {
     part: 'daemon',
     async strike({ world, chance, ms }) {
@@ -79,4 +116,5 @@ export const FAULTS: Record<string, Fault> = {
     strike: ({ world, chance }) => world.model.failNext(chance.pick([400, 429, 500, 529])),
   },
   'racing answers': { part: 'people', strike: ({ answering }) => answering.race() },
+  ...LINK_FAULTS,
 };

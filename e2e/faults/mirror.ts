@@ -3,7 +3,23 @@ import type { Api } from '../harness/api.ts';
 
 export type Mirror = ReturnType<typeof openMirror>;
 
-/** What an open app shows: it knows only what its WebSocket tells it, and resumes from the last revision that it saw. */
+/** A message that waited on the hub gets another id on its machine, and each machine numbers its own events. */
+export const keyOf = ({ sessionId, type, messageId, id }) => `${sessionId} ${type === 'message' ? messageId : id}`;
+
+/** With the messages that only the hub has. */
+export async function wholeTimeline(api: Api, sessionId: string) {
+  const route = `/api/sessions/${sessionId}/events`;
+  const newest = await api.get(route);
+  const events = [...newest.events];
+  for (let page = newest; page.more; events.unshift(...page.events))
+    page = await api.get(`${route}?before=${events[0].position}`);
+  return { events: [...events, ...newest.unsent.filter(({ id }) => id < 0)], isOffline: newest.isOffline };
+}
+
+/**
+ * What an open app shows: it knows what its WebSocket tells it, resumes from the last revision that it saw, and fetches
+ * its timelines only when it is told that it has missed too much.
+ */
 export function openMirror(api: Api, onRequest: (card) => void) {
   const events = new Map();
   const pending = new Map();
@@ -18,16 +34,30 @@ export function openMirror(api: Api, onRequest: (card) => void) {
     onRequest(card);
   }
 
+  /** The sessions whose timelines must be fetched at the next `hello`. */
+  const lacking = new Set<string>();
+
+  function merge(event): void {
+    if (event.rev > (events.get(keyOf(event))?.rev ?? -1)) events.set(keyOf(event), event);
+  }
+
+  async function reload(sessionId: string): Promise<void> {
+    const loaded = await wholeTimeline(api, sessionId).catch(() => null);
+    loaded?.events.forEach(merge);
+    if (loaded && !loaded.isOffline) lacking.delete(sessionId);
+  }
+
   function apply(frame): void {
     if (frame.type === 'hello') {
       pending.clear();
       frame.approvals.forEach(request);
-      // The app would fetch its timelines again, so only what comes later can be out of step.
       if (frame.missed === null) events.clear();
-      for (const event of frame.missed ?? []) events.set(event.id, event);
+      for (const { id } of frame.sessions)
+        if (frame.missed === null || lacking.has(id)) void reload(lacking.add(id) && id);
+      frame.missed?.forEach(merge);
       rev = frame.rev;
     } else if (frame.type === 'event') {
-      events.set(frame.event.id, frame.event);
+      merge(frame.event);
       if (frame.event.type === 'message') messages.set(frame.event.messageId, frame.event.text);
       rev = frame.event.rev;
     } else if (frame.type === 'approval') request(frame.approval);

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { World } from '../harness/start-world.ts';
+import { type Remote, startRemote } from '../machines/linked.ts';
 import { startAnswering } from './answering.ts';
 import { chanceOf } from './chance.ts';
 import { checkCalls, checkLog, checkMessages, checkMirror, checkRequests } from './checks.ts';
 import { gatherEvidence, witnessPrompts } from './evidence.ts';
-import { FAULTS } from './faults.ts';
+import { FAULTS, LINK_FAULTS } from './faults.ts';
 import { createLedger, MOMENTS } from './ledger.ts';
 import { openMirror } from './mirror.ts';
 import { RULES } from './script.ts';
@@ -19,17 +20,37 @@ const LONG_RUN = 100;
 const SETTLE_MS = 300_000;
 
 /** Keeps sessions at work under faults, lets all come to rest, and compares the product's record with what happened. */
-export async function runFaults(world: World, { seed, count, sessions, kinds, trace }: Plan) {
+export async function runFaults(world: World, plan: Plan) {
+  const remote = plan.kinds.some((kind) => kind in LINK_FAULTS) ? await startRemote(world, 'laptop') : undefined;
+  try {
+    return await run(world, remote, plan);
+  } finally {
+    if (remote) plan.trace(`The second machine's log:\n${remote.world.log()}`);
+    await remote?.close();
+  }
+}
+
+async function run(world: World, remote: Remote | undefined, { seed, count, sessions, kinds, trace }: Plan) {
   const ledger = createLedger(trace);
-  witnessPrompts(world);
-  await world.configure({ permissions: RULES, security: { audit: { enabled: true } } });
-  await world.start();
-  const answering = startAnswering(world, ledger, seed, (id) => mirror.pending.has(id));
+  const worlds = remote ? [world, remote.world] : [world];
+  for (const one of worlds) {
+    witnessPrompts(one);
+    await one.configure({ permissions: RULES, security: { audit: { enabled: true } } });
+  }
+  await (remote ? remote.link() : world.start());
+  const answering = startAnswering(world, remote?.world, ledger, seed, (id) => mirror.pending.has(id));
   const mirror = openMirror(world.api(), answering.onRequest);
-  const folders = Array.from({ length: sessions }, (_, at) => makeWorkplace(world, `work-${at + 1}`));
-  const workers = await Promise.all(
-    folders.map((folder, at) => startWorker(world, ledger, chanceOf(seed, `work ${at}`), folder)),
+  const remoteAt = (at: number) => (at === sessions - 1 ? remote : undefined);
+  const folders = Array.from({ length: sessions }, (_, at) =>
+    makeWorkplace(remoteAt(at)?.world ?? world, `work-${at + 1}`),
   );
+  const workers = await Promise.all(
+    folders.map((folder, at) => startWorker(world, ledger, chanceOf(seed, `work ${at}`), folder, remoteAt(at))),
+  );
+  const setSilence = (silence_seconds: number) =>
+    Promise.all(worlds.map((one) => one.configure({ links: { silence_seconds } })));
+  // So short a silence lets a fault of a few seconds end the link.
+  await setSilence(2);
   const struck = Object.fromEntries(kinds.map((kind) => [kind, 0]));
 
   /** Deals the kinds like cards, so that every round has each of them. */
@@ -49,14 +70,22 @@ export async function runFaults(world: World, { seed, count, sessions, kinds, tr
       await sleep(chance.pick([0, 10, 30, 100, 300]));
       const target = workers.find((worker) => worker.name === name) ?? other;
       trace(`FAULT ${number}: ${kind}, ${name ? `at ${name}'s ${moment}` : target.name}, ${ms} ms`);
-      const scene = { world, mirror, answering, sessionId: target.id, ms, chance: chanceOf(seed, `fault ${number}`) };
+      const scene = {
+        world,
+        remote,
+        mirror,
+        answering,
+        sessionId: target.id,
+        ms,
+        chance: chanceOf(seed, `fault ${number}`),
+      };
       const over = Promise.resolve(strike(scene)).then(
         () => trace(`over ${number}: ${kind} (${++struck[kind]})`),
         (error) => ledger.violate(`Fault ${number}, ${kind}: ${error.message}`),
       );
       parts.set(part, over);
       // The stand-in keeps every request, and each holds a whole conversation.
-      world.model.requests.length = 0;
+      for (const { model } of worlds) model.requests.length = 0;
     }
     await Promise.all(parts.values());
   }
@@ -64,12 +93,13 @@ export async function runFaults(world: World, { seed, count, sessions, kinds, tr
   let isOver = false;
   const working = workers.map((worker) => worker.work(() => isOver));
   await Promise.all([strikeAll().then(() => (isOver = true)), ...working]);
+  await setSilence(60);
   await Promise.all(workers.map((worker) => worker.proveAlive()));
 
   // Subagents, chat messages and edits may still be on their way, so a finding counts once nothing moves any more.
   async function look() {
     await Promise.all(workers.map((worker) => worker.rest()));
-    const evidence = await gatherEvidence(world, workers);
+    const evidence = await gatherEvidence(worlds, workers);
     const checks = [checkCalls, checkRequests, checkMessages].flatMap((check) => [...check(ledger, evidence)]);
     return { evidence, found: [...checks, ...checkMirror(mirror, evidence)] };
   }
@@ -84,9 +114,11 @@ export async function runFaults(world: World, { seed, count, sessions, kinds, tr
     ({ evidence, found } = await look());
   }
   mirror.close();
-  for (const what of [...found, ...checkLog(world.log())]) ledger.violate(what);
-  const audit = await world.cli('audit', 'verify');
-  if (audit.code !== 0) ledger.violate(`The audit log does not verify: ${audit.stdout}${audit.stderr}`);
+  for (const what of [...found, ...worlds.flatMap((one) => [...checkLog(one.log())])]) ledger.violate(what);
+  for (const one of worlds) {
+    const audit = await one.cli('audit', 'verify');
+    if (audit.code !== 0) ledger.violate(`The audit log does not verify: ${audit.stdout}${audit.stderr}`);
+  }
 
   const tally = (keys: string[]) =>
     Object.fromEntries([...new Set(keys)].sort().map((key) => [key, keys.filter((one) => one === key).length]));

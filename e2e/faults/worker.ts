@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OWNER, type World } from '../harness/start-world.ts';
+import type { Remote } from '../machines/linked.ts';
 import { atDesk } from './answering.ts';
 import type { Chance } from './chance.ts';
 import type { Ledger } from './ledger.ts';
@@ -21,9 +22,11 @@ export function makeWorkplace(world: World, name: string): string {
 }
 
 /** A person who keeps one session at work: sends messages from the app and the chat, and resumes it when it has died. */
-export async function startWorker(world: World, ledger: Ledger, chance: Chance, folder: string) {
+export async function startWorker(world: World, ledger: Ledger, chance: Chance, folder: string, remote?: Remote) {
   const name = path.basename(folder);
-  const handle = await world.session({ name, cwd: folder });
+  const inChat = remote ? `${remote.name}/${name}` : name;
+  const home = remote?.world ?? world;
+  const handle = await (remote ?? world).session({ name, cwd: folder });
   const { id } = handle;
   const phone = world.telegram.user(OWNER);
   const written = new Set<number>();
@@ -43,7 +46,7 @@ export async function startWorker(world: World, ledger: Ledger, chance: Chance, 
   function newMessage(via: 'app' | 'chat') {
     const mark = `m${ledger.messages.size + 1}x`;
     ledger.messages.set(mark, { session: name, via, accepted: via === 'chat', reachedModel: false });
-    scriptTurn({ world, ledger, chance, session: { name, folder } }, mark);
+    scriptTurn({ world: home, ledger, chance, session: { name, folder } }, mark);
     ledger.reach('message', name, `${mark} by ${via}`);
     return mark;
   }
@@ -60,7 +63,7 @@ export async function startWorker(world: World, ledger: Ledger, chance: Chance, 
 
   /** A reply to one of the bot's messages goes to that message's session. */
   async function send(): Promise<void> {
-    const replyTo = phone.messages().findLast(({ text }) => text.startsWith(`${name}\nFinished`));
+    const replyTo = phone.messages().findLast(({ text }) => text.startsWith(`${inChat}\nFinished`));
     if (chance.odds(0.25) && replyTo) written.add(phone.send(`Task ${newMessage('chat')}`, { replyTo }).id);
     else await sendFromApp();
   }
@@ -69,9 +72,9 @@ export async function startWorker(world: World, ledger: Ledger, chance: Chance, 
   function chooseSession(): void {
     for (const question of phone.messages()) {
       const { replyTo } = question;
-      if (!question.buttons.some(({ text }) => text.startsWith(`${name} `)) || !written.delete(replyTo)) continue;
+      if (!question.buttons.some(({ text }) => text.startsWith(`${inChat} `)) || !written.delete(replyTo)) continue;
       // A tap that a crash swallowed leaves the buttons there.
-      void phone.tap(question, `${name} `).then(
+      void phone.tap(question, `${inChat} `).then(
         () => written.add(replyTo),
         () => written.add(replyTo),
       );
@@ -83,8 +86,8 @@ export async function startWorker(world: World, ledger: Ledger, chance: Chance, 
     for (let since = Date.now(); ; await sleep(250)) {
       chooseSession();
       const { status, body: session } = await call('GET');
-      if (status !== 200) continue;
-      if (session.status === 'idle' && session.queued === 0) return;
+      if (status !== 200 || (session.offlineSince && Date.now() - since <= STUCK_MS)) continue;
+      if (session.status === 'idle' && session.queued === 0 && !session.offlineSince) return;
       const isStuck = Date.now() - since > STUCK_MS;
       if (isStuck) {
         ledger.violate(
@@ -94,7 +97,7 @@ export async function startWorker(world: World, ledger: Ledger, chance: Chance, 
       }
       if (isStuck || session.status === 'ended') await call('POST', '/restart');
       // An Esc that lost its race can put a prompt back in the box.
-      else if (session.hold?.includes('draft')) await atDesk(world, id, () => '\x15');
+      else if (session.hold?.includes('draft')) await atDesk(home, id, () => '\x15');
     }
   }
 

@@ -19,6 +19,8 @@ export type Look = {
   telegram?: boolean;
   /** Device pixels to a CSS pixel. */
   scale?: number;
+  /** A linked machine goes offline, so some requests get a 503. */
+  meetsOutages?: boolean;
 };
 
 const DOCS_PICTURES = path.join(import.meta.dirname, '../../docs/screenshots');
@@ -39,7 +41,7 @@ export async function openPage(browser: Browser, url: string, initData: string, 
     ignoreHTTPSErrors: true,
   });
   const page = await context.newPage();
-  const faults = watch(page, url);
+  const faults = watch(page, url, look.meetsOutages);
   const host = await startTelegramHost(page, scheme);
   const fragment = telegram ? launchFragment(initData, scheme) : `#${new URLSearchParams({ tgWebAppData: initData })}`;
   await page.goto(`${new URL(route ? `/?open=${route}` : '/', url)}${fragment}`);
@@ -109,10 +111,11 @@ async function seriousViolations(page: Page): Promise<string[]> {
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
 }
 
-function watch(page: Page, url: string): string[] {
+function watch(page: Page, url: string, meetsOutages = false): string[] {
+  const isNote = (text: string) => BROWSER_NOTE.test(text) || (meetsOutages && text.includes('status of 503'));
   const faults: string[] = [];
   page.on('pageerror', (error) => faults.push(String(error)));
-  page.on('console', (line) => line.type() === 'error' && !BROWSER_NOTE.test(line.text()) && faults.push(line.text()));
+  page.on('console', (line) => line.type() === 'error' && !isNote(line.text()) && faults.push(line.text()));
   page.on('dialog', (dialog) => {
     faults.push(`A script opened a dialog: ${dialog.message()}`);
     dialog.dismiss();
