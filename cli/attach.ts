@@ -2,14 +2,15 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findPaths } from '../server/config/paths.ts';
 import { Refusal } from '../server/contract/errors.ts';
-import type { NewSession, Session } from '../server/contract/sessions.ts';
+import type { NewSession, Session, TakeOver } from '../server/contract/sessions.ts';
 import { connectHost } from '../server/host/client/socket.ts';
 import { hostPathsOf } from '../server/host/paths.ts';
 import { startInBackground } from './background.ts';
 import { callDaemon, daemonStatus, ifRunning } from './daemon.ts';
 import { say } from './output.ts';
+import { offeringTakeOver } from './take-over.ts';
 
-type SessionTarget = Pick<NewSession, 'name' | 'resume' | 'worktree' | 'base' | 'skipHooks'> & {
+type SessionTarget = Pick<NewSession, 'name' | 'resume' | 'worktree' | 'base' | 'skipHooks' | keyof TakeOver> & {
   id?: string;
   args?: string[];
 };
@@ -35,9 +36,9 @@ export async function ensureDaemon(): Promise<void> {
 export async function attachSession({ args = [], ...target }: SessionTarget): Promise<void> {
   await ensureDaemon();
   const env = Object.fromEntries(Object.entries(process.env).map(([name, value]) => [name, value ?? '']));
-  const { session, started } = await callDaemon('POST /control/desk', {
-    body: { ...target, args, env, cwd: process.cwd(), ...terminalSize() },
-  });
+  const { session, started } = await offeringTakeOver(target, (how) =>
+    callDaemon('POST /control/desk', { body: { ...target, ...how, args, env, cwd: process.cwd(), ...terminalSize() } }),
+  );
   if (!process.stdin.isTTY || !process.stdout.isTTY)
     return say(`${session.name} ${started ? 'has started' : 'is running'}. Attach to it from a terminal.`);
   say(`Attaching to ${session.name}. Ctrl+] detaches and leaves it running.`);

@@ -1,7 +1,7 @@
 import { shellQuote } from '../server/config/shell-quote.ts';
 
 /** A request may wait for a person all week. Claude Code's default would end it after ten minutes. */
-const WEEK_SECONDS = 7 * 24 * 60 * 60;
+export const WEEK_SECONDS = 7 * 24 * 60 * 60;
 
 /**
  * The hooks that we install. Those that decide nothing and whose order does not matter run in the background.

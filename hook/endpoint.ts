@@ -4,7 +4,11 @@ import { json } from 'node:stream/consumers';
 /** One running hook command. */
 export type HookCall = {
   payload: unknown;
+  /** The path and query that it was posted to. */
+  url?: string;
   respond(body: object): void;
+  /** Sends a few bytes ahead of the response, for a hook that gives up on a silent server. */
+  keepAlive?(): void;
   /** Claude Code ended the command before it had a response. */
   onAbandoned(listener: () => void): void;
 };
@@ -23,8 +27,13 @@ export function serveHooks(socket: string, listeners: HookListeners): http.Serve
       }
       listeners.hook({
         payload,
+        url: request.url,
         respond,
-        onAbandoned: (listener) => void response.on('close', () => response.writableEnded || listener()),
+        keepAlive: () => void response.write('\r'.repeat(8)),
+        onAbandoned(listener) {
+          if (response.closed) setImmediate(listener);
+          else response.on('close', () => response.writableEnded || listener());
+        },
       });
     } catch {
       response.writeHead(400).end();

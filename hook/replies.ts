@@ -1,6 +1,12 @@
 import type { ToolInput, Verdict } from '../server/contract/decision.ts';
 
-export type HookReply = { hookSpecificOutput?: Record<string, unknown>; continue?: false; stopReason?: string };
+export type HookReply = {
+  hookSpecificOutput?: Record<string, unknown>;
+  continue?: false;
+  stopReason?: string;
+  decision?: 'block';
+  reason?: string;
+};
 type DialogDecision = { behavior: 'allow'; updatedInput?: ToolInput } | { behavior: 'deny'; message: string };
 
 const reply = (hookEventName: string, fields: object): HookReply => ({
@@ -24,6 +30,9 @@ export const contextReply = (additionalContext: string): HookReply => reply('Pos
 
 /** Reaches the model after the prompt, unchanged. Past 10,000 characters Claude Code gives it as a file to read. */
 export const promptReply = (additionalContext: string): HookReply => reply('UserPromptSubmit', { additionalContext });
+
+/** The prompt goes back into the input box, and the person is shown why. */
+export const promptRefusal = (reason: string): HookReply => ({ decision: 'block', reason });
 
 /** Also ends the turn, or the subagent, that made the call. */
 export const stopping = (denial: HookReply, stopReason: string): HookReply => ({

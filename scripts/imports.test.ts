@@ -7,6 +7,7 @@ const LAYERS = [
   ['cli'],
   ['main'],
   ['http', 'bot', 'wiring'],
+  ['outside'],
   ['approvals', 'branches', 'files', 'previews', 'search', 'drafts'],
   ['usage'],
   ['sessions'],

@@ -24,6 +24,7 @@ import { fileHandlers } from './http/routes/files.ts';
 import { grantHandlers } from './http/routes/grants.ts';
 import { guardHandlers } from './http/routes/guards.ts';
 import { describeMe, meHandlers } from './http/routes/me.ts';
+import { outsideHandlers } from './http/routes/outside.ts';
 import { peopleHandlers } from './http/routes/people.ts';
 import { policyHandlers } from './http/routes/policy.ts';
 import { previewHandlers } from './http/routes/previews.ts';
@@ -74,7 +75,7 @@ export async function startDaemon(): Promise<Daemon> {
 
   const people = createPeople({ paths, settings, db, bus, log, rights, audit });
   const access = createAccess({ paths, settings, db, bus, log, rights, audit });
-  const presence = createPresence({ settings, rights, agent });
+  const presence = createPresence({ settings, rights, agent, outside: core.outside });
   const drafts = createDrafts({ db, bus, settings, rights });
   const updates = createUpdates({ paths, settings, bus, log, rights, audit });
   const changeNotifications = createNotificationChanger({ settings, bus, rights, audit });
@@ -114,6 +115,7 @@ export async function startDaemon(): Promise<Daemon> {
       pictures: core.pictures,
       sendToChat: async (...file) => bot?.sendFile(...file),
     }),
+    ...outsideHandlers(core.outside.list),
     ...draftHandlers(drafts),
     ...previewHandlers(previews),
     ...searchHandlers(search),
@@ -128,7 +130,7 @@ export async function startDaemon(): Promise<Daemon> {
     ...guardHandlers({ estop, switches, codes, audit }),
     ...systemHandlers({ settings, rights, changeNotifications, updates, portNumber, botHealth, tunnelState }),
   };
-  const frames = createFrames({ estop, sessions, history, approvals, meOf, problems });
+  const frames = createFrames({ estop, sessions, history, approvals, meOf, problems, outside: core.outside.list });
   const live = createLive({ bus, log, settings, rights, redactor, access, presence, frames, drafts, problems });
   port = await openPort(settings, (number) => servePort({ log, redactor, access, live, downloads, handlers }, number));
   const tunnel = startTunnel({ paths, settings, bus, log, port: portNumber });
@@ -153,6 +155,7 @@ export async function startDaemon(): Promise<Daemon> {
     tunnel,
   });
   for (const { id, launch } of records.live()) agent.attach(id, launch.at);
+  core.outside.listen(live.hasViewers);
   await agent.reached();
 
   const stopping = new AbortController();

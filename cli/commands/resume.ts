@@ -1,10 +1,13 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { Refusal } from '../../server/contract/errors.ts';
-import type { Conversation, Session } from '../../server/contract/sessions.ts';
+import type { Conversation, Session, TakeOver } from '../../server/contract/sessions.ts';
 import { callDaemon } from '../daemon.ts';
 import { escapeControls, say, show, table } from '../output.ts';
 import { findSession } from '../session-table.ts';
+import { INTERRUPT_OPTION, TAKE_OVER_OPTION } from '../take-over.ts';
+
+type Options = TakeOver & { json?: boolean };
 
 export function define(program: Command): void {
   program
@@ -15,15 +18,25 @@ export function define(program: Command): void {
       "a session's name, a conversation's id, or words to search for; with none, pick from a list",
     )
     .option('--json', 'print the conversations as JSON, and resume none')
-    .action((words: string[], options: { json?: boolean }) => resume(words.join(' ') || undefined, options));
+    .option(...TAKE_OVER_OPTION)
+    .option(...INTERRUPT_OPTION)
+    .action((words: string[], options: Options) => resume(words.join(' ') || undefined, options));
 }
 
-async function resume(which: string | undefined, options: { json?: boolean }): Promise<void> {
+async function resume(which: string | undefined, options: Options): Promise<void> {
   const { ensureDaemon, attachSession } = await import('../attach.ts');
   if (!options.json) await ensureDaemon();
   const { sessions } = await callDaemon('GET /api/sessions');
   const session = which && !options.json ? findSession(sessions, which) : undefined;
-  if (session) return attachSession({ id: session.id, name: session.name });
+  const how = { takeOver: options.takeOver, interrupt: options.interrupt };
+  if (session) return attachSession({ id: session.id, name: session.name, ...how });
+  // One that runs outside may use this shell's configuration folder, which the daemon's list leaves out.
+  const outside = which && which.length >= 8 && !options.json ? (await callDaemon('GET /api/outside')).sessions : [];
+  const running = outside.find(({ conversationId }) => which && conversationId.startsWith(which));
+  if (running) {
+    const { conversationId: id, cwd } = running;
+    return attachSession({ name: unusedName({ id, cwd }, sessions), resume: id, ...how });
+  }
 
   const { conversations } = await callDaemon('GET /api/conversations', { query: { search: which } });
   if (options.json) return show(options, { conversations }, () => []);
@@ -31,7 +44,7 @@ async function resume(which: string | undefined, options: { json?: boolean }): P
   if (conversations.length === 0) throw new Refusal('not_found', `${nothing} Start with \`aipager session NAME\`.`);
   const chosen =
     conversations.find(({ id }) => which && id.startsWith(which) && which.length >= 8) ?? (await choose(conversations));
-  if (chosen) await attachSession({ name: unusedName(chosen, sessions), resume: chosen.id });
+  if (chosen) await attachSession({ name: unusedName(chosen, sessions), resume: chosen.id, ...how });
 }
 
 async function choose(conversations: Conversation[]): Promise<Conversation | undefined> {
@@ -50,7 +63,7 @@ async function choose(conversations: Conversation[]): Promise<Conversation | und
   return conversations.find(({ id }) => id === picked);
 }
 
-function unusedName({ cwd, id }: Conversation, sessions: Session[]): string {
+function unusedName({ cwd, id }: Pick<Conversation, 'cwd' | 'id'>, sessions: Session[]): string {
   const name = escapeControls(path.basename(cwd)).slice(0, 50) || 'session';
   return findSession(sessions, name)?.ended === null ? `${name}-${id.slice(0, 4)}` : name;
 }

@@ -4,8 +4,9 @@ import type { NewSession } from '../../server/contract/sessions.ts';
 import { callDaemon } from '../daemon.ts';
 import { say, show } from '../output.ts';
 import { findSession, sessionTable } from '../session-table.ts';
+import { INTERRUPT_OPTION, TAKE_OVER_OPTION } from '../take-over.ts';
 
-type WorktreeOptions = Pick<NewSession, 'worktree' | 'base' | 'skipHooks'>;
+type WorktreeOptions = Pick<NewSession, 'worktree' | 'base' | 'skipHooks' | 'takeOver' | 'interrupt'>;
 
 export function define(program: Command): void {
   const session = program
@@ -17,6 +18,8 @@ export function define(program: Command): void {
     .option('-w, --worktree', 'start in a new worktree, on a new branch')
     .option('--base <branch>', 'the branch that the worktree starts from')
     .option('--skip-hooks', "leave out the worktree's hooks, filters and set-up command")
+    .option(...TAKE_OVER_OPTION)
+    .option(...INTERRUPT_OPTION)
     .action(async (name: string, args: string[], options: WorktreeOptions) =>
       (await import('../attach.ts')).attachSession({ name, args, ...options }),
     );

@@ -6,6 +6,7 @@ import { type Check, type CheckContext, type Finding, failed, ok } from './check
 import { claudeLogin, claudeSettings, claudeVersion, hooks, screen } from './claude.ts';
 import { address, daemon, service } from './daemon.ts';
 import { fileModes } from './file-modes.ts';
+import { outsideHooks } from './outside.ts';
 import { rules, sandbox } from './policy.ts';
 import { projects } from './projects.ts';
 import { pythonAipager } from './python-aipager.ts';
@@ -21,6 +22,7 @@ const CHECKS: Record<string, Check> = {
   Screen: screen,
   Hooks: hooks,
   'Claude settings': claudeSettings,
+  'Outside sessions': outsideHooks,
   Sandbox: sandbox,
   Rules: rules,
   'Bot token': botToken,

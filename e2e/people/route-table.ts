@@ -54,6 +54,8 @@ export function routeTable({ project, live, ended, request, message }: Scene): R
     'GET /api/folders': scoped('admin', { query: `path=${project}` }),
     'GET /api/conversations': { least: 'admin' },
     'GET /api/conversations/:id': { least: 'admin', ...ABSENT },
+    'GET /api/outside': { least: 'owner' },
+    'GET /api/outside/:conversationId/events': { least: 'owner', gives: 404, ids: [randomUUID()] },
     'POST /api/drafts': { least: 'viewer', body: { name: 'note', value: '1' } },
     'GET /api/search': { least: 'viewer', query: 'q=note' },
     'GET /api/recap': { least: 'viewer', query: 'since=0' },

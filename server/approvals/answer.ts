@@ -6,7 +6,7 @@ import type { Actor, Person } from '../contract/rights.ts';
 import type { Audit } from '../guards/audit/audit.ts';
 import type { OneTimeCodes } from '../guards/one-time-codes.ts';
 import type { Redactor } from '../guards/redactor.ts';
-import type { Records } from '../sessions/records.ts';
+import type { SessionRecord } from '../sessions/records.ts';
 import { type Authors, EVERYONE } from '../sessions/turns/authors.ts';
 import type { Database } from '../store/database.ts';
 import type { AlwaysRules } from './always.ts';
@@ -32,14 +32,15 @@ type AnswerDeps = {
   audit: Audit;
   codes: OneTimeCodes;
   redactor: Redactor;
-  agent: AgentDriver;
-  records: Records;
-  authors: Authors;
-  judge: CallJudge;
+  /** `state` is null while the agent is not connected. */
+  agent: Pick<AgentDriver, 'isWaiting'> & { state(id: string): unknown };
+  records: { get(id: string): Pick<SessionRecord, 'turn'> };
+  authors: Pick<Authors, 'of' | 'join' | 'mayWrite' | 'requireWriter'>;
+  judge: Pick<CallJudge, 'withGuards'>;
   requests: Requests;
-  sender: AnswerSender;
-  always: AlwaysRules;
-  autoAllow: AutoAllow;
+  sender: Pick<AnswerSender, 'send' | 'deny'>;
+  always: Pick<AlwaysRules, 'check'>;
+  autoAllow: Pick<AutoAllow, 'check'>;
   revisions: Revisions;
 };
 
@@ -127,7 +128,7 @@ export function createAnswering(deps: AnswerDeps): AnswerRequest {
     if (rules) always.check(actor, request, rules);
     const autoAllow = (allows && answer.autoAllow) || undefined;
     if (autoAllow) deps.autoAllow.check(actor, request);
-    if (allows && (stage === 'gate' || stage === 'dialog')) requireStillAllowable(actor, request, answer.code);
+    if (allows && ['gate', 'dialog', 'outside'].includes(stage)) requireStillAllowable(actor, request, answer.code);
 
     const outcome: Outcome = { result: allows ? 'allowed' : 'denied', by: actor, note: note ?? chosen };
     const detail = { id, tool, note: outcome.note, always: rules, dialog: titleOf(subject) };

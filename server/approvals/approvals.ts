@@ -32,7 +32,7 @@ type ApprovalsDeps = {
   requests: Requests;
   asking: Asking;
   answerRequest: AnswerRequest;
-  revisions: Revisions;
+  revisions: Pick<Revisions, 'noteShown'>;
   autoAllow: AutoAllow;
 };
 

@@ -29,7 +29,7 @@ export function expireRequests(deps: ExpiryDeps): { stop(): void } {
   function forEachOpen(work: (request: Request) => void): void {
     for (const request of requests.open()) {
       try {
-        if (!request.pendingAnswer) work(request);
+        if (!request.pendingAnswer && request.stage !== 'outside') work(request);
       } catch (error) {
         log.error({ err: error }, 'could not review an open request');
       }

@@ -1,3 +1,4 @@
+import { requireOwner } from '../access/owner.ts';
 import type { Rights } from '../access/rights.ts';
 import { messageOf } from '../contract/errors.ts';
 import type { Capability, Person } from '../contract/rights.ts';
@@ -7,6 +8,7 @@ const NO_PLAN = 'Claude has not written its plan down, so there is nothing to ap
 
 function whyNot(rights: Rights, person: Person, right: Capability, { project, stage }: Request): string | null {
   try {
+    if (stage === 'outside') requireOwner(rights, person);
     rights.require(person, right, stage === 'test' ? undefined : project);
     return null;
   } catch (error) {

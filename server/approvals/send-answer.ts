@@ -88,7 +88,10 @@ export function createAnswerSender(deps: AnswerSenderDeps): AnswerSender {
   };
 }
 
-function agentAnswerOf({ approval, stage }: Request, { outcome, answers, items, values }: PendingAnswer): AgentAnswer {
+export function agentAnswerOf(
+  { approval, stage }: Request,
+  { outcome, answers, items, values }: PendingAnswer,
+): AgentAnswer {
   const { result, by, note } = outcome;
   if (result === 'allowed')
     return {

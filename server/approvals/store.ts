@@ -20,9 +20,9 @@ export const Request = z
     approval: Approval,
     /**
      * Where Claude waits: at the gate, for a code; in its dialog; before it trusts the folder; in another dialog
-     * before the first prompt; in an MCP server's form; or nowhere.
+     * before the first prompt; in an MCP server's form; in the dialog of a session outside aipager; or nowhere.
      */
-    stage: z.enum(['gate', 'dialog', 'trust', 'menu', 'form', 'test']),
+    stage: z.enum(['gate', 'dialog', 'trust', 'menu', 'form', 'outside', 'test']),
     workspace: z.string(),
     callId: z.string().nullable(),
     /** It becomes the outcome unless the desk has answered first. */
@@ -62,10 +62,11 @@ export function createRequestStore(db: Database): RequestStore {
       const { id, sessionId, outcome, always, decision, createdAt } = request.approval;
       const counts = outcome?.result === 'allowed' && outcome.by && !decision.rememberAs;
       const allowedRules = counts && always ? JSON.stringify(always.rules) : null;
+      const storedSession = request.stage === 'outside' ? null : sessionId || null;
       db.run(
         `INSERT INTO approvals VALUES (?, ?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT DO UPDATE SET open = excluded.open, allowed_rules = excluded.allowed_rules, body = excluded.body`,
-        ...[id, sessionId || null, request.callId, Number(!outcome), allowedRules, project, createdAt],
+        ...[id, storedSession, request.callId, Number(!outcome), allowedRules, project, createdAt],
         JSON.stringify({ ...request, workspace: project, given: pendingAnswer }),
       );
     },

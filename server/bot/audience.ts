@@ -1,5 +1,6 @@
 import type { People } from '../access/people.ts';
 import type { Rights } from '../access/rights.ts';
+import { isOutsideId } from '../contract/outside-id.ts';
 import { type Actor, LOCAL_OWNER, type Person } from '../contract/rights.ts';
 import type { Presence } from '../sessions/presence.ts';
 import type { Sessions } from '../sessions/sessions.ts';
@@ -41,6 +42,7 @@ export function createAudience({ settings, rights, people, sessions, presence }:
 
   function mayRead(chatId: number, sessionId?: string | null): boolean {
     if (!sessionId) return (isGroup(chatId) ? groups() : members()).includes(chatId);
+    if (isOutsideId(sessionId)) return chatId > 0 && isOwner(chatId);
     const project = sessions.projectOf(sessionId);
     // The test request belongs to no session.
     if (!project) return !isGroup(chatId) && rights.can({ id: chatId }, 'view');

@@ -68,6 +68,14 @@ export const backgroundOutputName = (result: unknown): string | undefined =>
 /** Whether a result is worded as Claude Code words a refusal of its own, or one from its dialog. */
 export const readsAsRefusal = (output: string): boolean => /denied|rejected|doesn't want|hook error/i.test(output);
 
+/** As `readsAsRefusal`, where the call may also have run and failed, as with "Permission denied". */
+export const isRefusal = (output: string): boolean =>
+  /^(\S+ hook error|The user (denied|skipped|wants)|Blocked by aipager|Permission to use)/.test(output);
+
+/** Whether a result only says that a command or a subagent goes on in the background. */
+export const isLaunch = (output: string): boolean =>
+  /^(Command [^\n]{0,80}background|Async agent launched)/.test(output);
+
 /** Why a call failed before it ran, without the tag that Claude Code puts around it. */
 export const withoutErrorTag = (output: string): string => output.replace(/<\/?tool_use_error>/g, '');
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Done, type Route } from './route.ts';
-import { NewSession, Session } from './sessions.ts';
+import { NewSession, Session, TakeOver } from './sessions.ts';
 
 export const Health = z.object({ ok: z.boolean(), detail: z.string() });
 export type Health = z.infer<typeof Health>;
@@ -48,6 +48,7 @@ export const controlRoutes = {
     body: NewSession.pick({ name: true, cwd: true, resume: true, worktree: true, base: true, skipHooks: true }).extend({
       /** An existing session, in place of the name. */
       id: z.string().optional(),
+      ...TakeOver.shape,
       args: z.array(z.string()),
       env: z.record(z.string(), z.string()),
       cols: z.int().positive(),

@@ -11,6 +11,8 @@ const STATUS = {
   outdated: 409,
   hook_failed: 409,
   no_sandbox: 409,
+  running_outside: 409,
+  busy_outside: 409,
   too_large: 413,
   too_fast: 429,
   failed: 500,

@@ -26,7 +26,7 @@ export const EstopState = z.object({
 export type EstopState = z.infer<typeof EstopState>;
 
 /** Screens that reload when told that their data changed. */
-export const Topic = z.enum(['policy', 'people', 'system', 'changes']);
+export const Topic = z.enum(['policy', 'people', 'system', 'changes', 'outside']);
 export type Topic = z.infer<typeof Topic>;
 
 /** Server → app, on the WebSocket at `/api/live`. */
@@ -40,6 +40,8 @@ export const LiveFrame = z.discriminatedUnion('type', [
     estop: EstopState,
     /** Trouble that concerns every screen, such as a broken edit of config.yaml. */
     problems: z.array(z.string()),
+    /** For an owner: how many sessions run outside aipager. */
+    outside: z.number().optional(),
     rev: z.number(),
     /** The events changed since `after`; null when they are too many, and open timelines must be fetched again. */
     missed: z.array(TimelineEvent).nullable(),
@@ -50,7 +52,13 @@ export const LiveFrame = z.discriminatedUnion('type', [
   z.object({ type: z.literal('approval'), approval: Card }),
   z.object({ type: z.literal('approval_closed'), id: z.string(), outcome: Outcome }),
   z.object({ type: z.literal('estop'), estop: EstopState }),
-  z.object({ type: z.literal('changed'), topic: Topic, sessionId: z.string().optional() }),
+  /** With the topic `outside`, which only owners get, `count` is how many such sessions run now. */
+  z.object({
+    type: z.literal('changed'),
+    topic: Topic,
+    sessionId: z.string().optional(),
+    count: z.number().optional(),
+  }),
   /** For an app that gave its `tab`: all of the person's drafts before the first `hello`, and then each change. */
   z.object({ type: z.literal('drafts'), drafts: DraftValues, isAll: z.boolean() }),
   z.object({ type: z.literal('pong') }),

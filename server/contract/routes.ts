@@ -6,6 +6,7 @@ import { fileRoutes } from './files.ts';
 import { grantRoutes } from './grants.ts';
 import { guardRoutes } from './guards.ts';
 import { meRoutes } from './live.ts';
+import { outsideRoutes } from './outside.ts';
 import { peopleRoutes } from './people.ts';
 import { policyRoutes } from './policy.ts';
 import { previewRoutes } from './previews.ts';
@@ -20,6 +21,7 @@ import { usageRoutes } from './usage.ts';
 export const routes = {
   ...meRoutes,
   ...sessionRoutes,
+  ...outsideRoutes,
   ...taskRoutes,
   ...terminalRoutes,
   ...approvalRoutes,

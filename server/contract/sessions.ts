@@ -89,6 +89,15 @@ export type Session = z.infer<typeof Session>;
 
 const Name = label('Give the session a name.');
 
+/** For a conversation that runs outside aipager. */
+export const TakeOver = z.object({
+  /** Ends that process, if it is idle. */
+  takeOver: z.boolean().optional(),
+  /** With `takeOver`: also if it works, waits for an answer, or has a command in the background. */
+  interrupt: z.boolean().optional(),
+});
+export type TakeOver = z.infer<typeof TakeOver>;
+
 export const NewSession = z.object({
   name: Name,
   cwd: z.string().min(1),
@@ -103,6 +112,7 @@ export const NewSession = z.object({
   skipHooks: z.boolean().optional(),
   /** The id of an earlier Claude Code conversation to continue. */
   resume: z.uuid().optional(),
+  ...TakeOver.shape,
   /** The same person's repeated key starts one session, and sends its prompt once. */
   key: z.string().max(200).optional(),
 });
@@ -176,7 +186,7 @@ export const sessionRoutes = {
   /** Sends the prompt of a turn that failed or was cut short again. */
   'POST /api/sessions/:id/turns/:turnId/retry': { reply: Accepted },
   /** Starts Claude again on the same conversation, model and autonomy; also resumes an ended session. */
-  'POST /api/sessions/:id/restart': { reply: Session },
+  'POST /api/sessions/:id/restart': { body: TakeOver, reply: Session },
   'GET /api/sessions/:id/events': {
     /** Both are a `position`. With `from`, the page begins there, and `more` says that there are later events. */
     query: z.object({ before: z.coerce.number<number>().optional(), from: z.coerce.number<number>().optional() }),

@@ -1,7 +1,9 @@
 import type { Approvals } from '../approvals/approvals.ts';
 import type { LiveFrame, Me } from '../contract/live.ts';
+import { isOutsideId } from '../contract/outside-id.ts';
 import type { Actor } from '../contract/rights.ts';
 import type { Estop } from '../guards/estop.ts';
+import type { OutsideList } from '../outside/list.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { History } from '../sessions/timeline/history.ts';
 import type { CoreEvent } from '../store/bus.ts';
@@ -11,7 +13,9 @@ export type Frames = {
   /** The whole present state, as this person may see it. */
   hello(actor: Actor, after?: number): LiveFrame;
   /** An event's frame, for those who may see its project. Null when the app has no use for it. */
-  of(event: CoreEvent): { project?: string; frame: LiveFrame | ((actor: Actor) => LiveFrame) } | null;
+  of(
+    event: CoreEvent,
+  ): { project?: string; isForOwners?: boolean; frame: LiveFrame | ((actor: Actor) => LiveFrame) } | null;
 };
 
 type FramesDeps = {
@@ -19,11 +23,12 @@ type FramesDeps = {
   sessions: Sessions;
   history: History;
   approvals: Approvals;
+  outside: Pick<OutsideList, 'count'>;
   meOf(actor: Actor): Me;
   problems(): string[];
 };
 
-export function createFrames({ estop, sessions, history, approvals, meOf, problems }: FramesDeps): Frames {
+export function createFrames({ estop, sessions, history, approvals, outside, meOf, problems }: FramesDeps): Frames {
   return {
     hello: (actor, after) => ({
       type: 'hello',
@@ -32,6 +37,7 @@ export function createFrames({ estop, sessions, history, approvals, meOf, proble
       approvals: approvals.pending(actor),
       estop: estop.state(),
       problems: problems(),
+      outside: outside.count(actor),
       ...history.missed(actor, after),
     }),
     of(event) {
@@ -39,11 +45,13 @@ export function createFrames({ estop, sessions, history, approvals, meOf, proble
       if (event.type === 'estop') return { frame: event };
       if (event.type === 'session') return { project: event.session.project, frame: event };
       if (event.type === 'event') return { project: sessions.projectOf(event.event.sessionId), frame: event };
+      if (event.type === 'changed' && event.topic === 'outside') return { isForOwners: true, frame: event };
       if (event.type === 'changed') return { project: sessions.projectOf(event.sessionId ?? ''), frame: event };
       const { id, sessionId } = event.approval;
-      const project = sessions.projectOf(sessionId);
-      if (event.type === 'approval_closed') return { project, frame: { type: event.type, id, outcome: event.outcome } };
-      return { project, frame: (actor) => ({ type: 'approval', approval: approvals.card(actor, id) }) };
+      const readers = { project: sessions.projectOf(sessionId), isForOwners: isOutsideId(sessionId) };
+      if (event.type === 'approval_closed')
+        return { ...readers, frame: { type: event.type, id, outcome: event.outcome } };
+      return { ...readers, frame: (actor) => ({ type: 'approval', approval: approvals.card(actor, id) }) };
     },
   };
 }

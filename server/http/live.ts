@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { WebSocket } from '@fastify/websocket';
 import type { Access, Credentials } from '../access/access.ts';
+import { isOwner } from '../access/owner.ts';
 import type { Rights } from '../access/rights.ts';
 import type { DraftValues } from '../contract/drafts.ts';
 import { Refusal } from '../contract/errors.ts';
@@ -20,7 +21,7 @@ import { refusalFor } from './errors.ts';
 import type { Frames } from './frames.ts';
 
 /** The WebSockets of open apps. A socket receives nothing until it has signed in, and only while that holds. */
-export type Live = { accept(socket: WebSocket, request: IncomingMessage): void };
+export type Live = { accept(socket: WebSocket, request: IncomingMessage): void; hasViewers(): boolean };
 
 type Viewer = {
   actor: Actor;
@@ -143,13 +144,13 @@ export function createLive(deps: LiveDeps): Live {
 
   function relay(event: CoreEvent): void {
     if (event.type === 'draft') return void relayDraft(event);
-    const { project, frame } = (viewers.size > 0 && frames.of(event)) || {};
+    const { project, isForOwners, frame } = (viewers.size > 0 && frames.of(event)) || {};
     if (!frame) return;
-    const topic = event.type === 'changed' && event.topic !== 'changes' && event.topic;
+    const topic = event.type === 'changed' && event.topic !== 'changes' && event.topic !== 'outside' && event.topic;
     if (topic === 'people' || (topic && problems().join() !== sentProblems)) greetAll();
     let shared: string | undefined;
     for (const [socket, { actor, connection }] of viewers) {
-      if (!rights.can(actor, 'view', project)) continue;
+      if (!rights.can(actor, 'view', project) || (isForOwners && !isOwner(rights, actor))) continue;
       batching.hold(connection);
       if (typeof frame !== 'function') shared ??= textOf(frame);
       orRefuse(socket, () => write(socket, shared ?? textOf(typeof frame === 'function' ? frame(actor) : frame)));
@@ -170,6 +171,7 @@ export function createLive(deps: LiveDeps): Live {
   setInterval(checkSockets, SILENT_MS / 2).unref();
 
   return {
+    hasViewers: () => viewers.size > 0,
     accept(socket, request) {
       anonymous.add(socket);
       const deadline = setTimeout(() => viewers.has(socket) || drop(socket), SIGN_IN_MS).unref();

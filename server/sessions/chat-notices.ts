@@ -6,8 +6,14 @@ import { LOGIN_NEEDED } from './trouble.ts';
 import { type Authors, turnKey } from './turns/authors.ts';
 import type { Usage } from './usage.ts';
 
-/** `key` names it, so that it is sent once. */
-export type SessionNotice = { key: string; sessionId: string; authors: Person[]; text: string } & (
+/** `key` names it, so that it is sent once. `sessionName` is for a session outside, which has no record. */
+export type SessionNotice = {
+  key: string;
+  sessionId: string;
+  sessionName?: string;
+  authors: Person[];
+  text: string;
+} & (
   | { type: 'answer'; turnId: string }
   /** An API error, a crash, a message that could not be delivered. */
   | { type: 'trouble'; detail?: string }

@@ -83,6 +83,7 @@ export function handlerTable(deps: HandlerDeps): HandlerTable {
       reconcile.finishLast,
       lifecycle.noteTrusted,
       conversation.recordStart,
+      lifecycle.endSecondWriter,
       reconcile.begin,
       troubles.clearCrash,
       ...usage['conversation.started'],

@@ -20,17 +20,22 @@ export type Presence = {
   hasSeen(personId: number, end: TurnEnd & { at: number }): Seen | null;
 };
 
-type PresenceDeps = { settings: Pick<Settings, 'get'>; rights: Rights; agent: Pick<AgentDriver, 'state'> };
+type PresenceDeps = {
+  settings: Pick<Settings, 'get'>;
+  rights: Rights;
+  agent: Pick<AgentDriver, 'state'>;
+  outside?: { deskAt(sessionId: string): number | undefined };
+};
 
 const AT_DESK_MS = 60_000;
 const REMEMBERED = 2000;
 
-export function createPresence({ settings, rights, agent }: PresenceDeps): Presence {
+export function createPresence({ settings, rights, agent, outside }: PresenceDeps): Presence {
   const viewers = new Map<object, Watched>();
   const shown = new Set<string>();
   const keyOf = (personId: number, { sessionId, turnId }: TurnEnd, as: Seen): string =>
     JSON.stringify([personId, sessionId, turnId, as]);
-  const deskAt = (sessionId: string): number => agent.state(sessionId)?.deskAt ?? 0;
+  const deskAt = (sessionId: string): number => agent.state(sessionId)?.deskAt ?? outside?.deskAt(sessionId) ?? 0;
 
   return {
     isLooking(personId, sessionId) {

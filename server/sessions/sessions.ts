@@ -1,7 +1,7 @@
 import type { Rights } from '../access/rights.ts';
 import { Refusal } from '../contract/errors.ts';
 import type { Actor } from '../contract/rights.ts';
-import type { NewSession, Session, SessionChange } from '../contract/sessions.ts';
+import type { NewSession, Session, SessionChange, TakeOver } from '../contract/sessions.ts';
 import type { Lifecycle } from './lifecycle/lifecycle.ts';
 import type { DeskRequest, Starting } from './lifecycle/starting.ts';
 import type { Records } from './records.ts';
@@ -19,7 +19,7 @@ export type Sessions = {
   atDesk(actor: Actor, request: DeskRequest): Promise<{ session: Session; started: boolean }>;
   change(actor: Actor, id: string, change: SessionChange): Promise<Session>;
   end(actor: Actor, id: string): Promise<Session>;
-  restart(actor: Actor, id: string): Promise<Session>;
+  restart(actor: Actor, id: string, how?: TakeOver): Promise<Session>;
 };
 
 type SessionsDeps = { rights: Rights; records: Records; views: SessionViews; starting: Starting; lifecycle: Lifecycle };
@@ -47,6 +47,6 @@ export function createSessions({ rights, records, views, starting, lifecycle }: 
       starting.atDesk(actor, request).then(({ id, started }) => ({ session: get(actor, id), started })),
     change: (actor, id, change) => lifecycle.change(actor, id, change).then(() => get(actor, id)),
     end: (actor, id) => lifecycle.end(actor, id).then(() => get(actor, id)),
-    restart: (actor, id) => lifecycle.restart(actor, id).then(() => get(actor, id)),
+    restart: (actor, id, how) => lifecycle.restart(actor, id, how).then(() => get(actor, id)),
   };
 }

@@ -20,7 +20,7 @@ export type CoreEvent =
   | { type: 'reverted'; sessionId: string; paths: string[]; isUndo: boolean }
   /** `people`: the ids of the one person whose draft it is. */
   | { type: 'draft'; people: number[]; draft: NewDraft }
-  | { type: 'changed'; topic: Topic; sessionId?: string };
+  | { type: 'changed'; topic: Topic; sessionId?: string; count?: number };
 
 /**
  * Announces changes once their transaction is stored, and never if it is rolled back. Subscribers cannot affect it and

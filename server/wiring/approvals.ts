@@ -14,13 +14,21 @@ import { createRememberedEscapes } from '../approvals/remembered-escapes.ts';
 import { createAnswerSender } from '../approvals/send-answer.ts';
 import { createAutoAllow } from '../approvals/unasked/auto-allow.ts';
 import { createAllowIfCovered } from '../approvals/unasked/covered.ts';
+import { isOutsideId } from '../contract/outside-id.ts';
 import type { Usage } from '../sessions/usage.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
+import type { Outside } from './outside.ts';
 import type { Services } from './services.ts';
 import type { SessionState } from './session-state.ts';
 
 /** Builds the gate, and all that raises, answers and closes requests. */
-export function wireApprovals(base: Infrastructure, services: Services, state: SessionState, usage: Usage) {
+export function wireApprovals(
+  base: Infrastructure,
+  services: Services,
+  state: SessionState,
+  usage: Usage,
+  outside: Outside,
+) {
   const { paths, settings, db, bus, log } = base;
   const { rights, redactor, policyJudge, changes, audit, codes, estop, applyGuards } = services;
   const { agent, records, timeline, authors, calls, commands, requests, snapshots, periods, reportFailure } = state;
@@ -50,7 +58,14 @@ export function wireApprovals(base: Infrastructure, services: Services, state: S
     dialogs: createDialogs({ agent, calls, judge, requests, asking, sender }),
     outcomes: createOutcomes({ agent, calls, requests, always, autoAllow }),
     expiry: expireRequests({ db, bus, log, settings, requests, sender, revisions, allowIfCovered, closeIfRunning }),
-    approvals: createApprovals({ rights, requests, asking, answerRequest, revisions, autoAllow }),
+    approvals: createApprovals({
+      ...{ rights, requests, asking, autoAllow },
+      answerRequest: (actor, request, ...answer) =>
+        (request.stage === 'outside' ? outside.answerRequest : answerRequest)(actor, request, ...answer),
+      revisions: {
+        noteShown: (actor, card) => (isOutsideId(card.sessionId) ? outside : revisions).noteShown(actor, card),
+      },
+    }),
     suggestions: always.suggestions,
   };
 }

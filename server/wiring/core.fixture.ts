@@ -35,6 +35,7 @@ export function openCore(config = {}, record = {}) {
     ...config,
   });
   vi.stubEnv('CLAUDE_CONFIG_DIR', undefined);
+  vi.stubEnv('HOME', home);
   onTestFinished(() => void vi.unstubAllEnvs());
   const project = `${home}/shop`;
   fs.mkdirSync(project);

@@ -1,12 +1,16 @@
 import type { AgentDriver } from '../claude/driver.ts';
+import { hookedHomes } from '../host/outside/installation.ts';
+import { createRunning } from '../host/outside/running.ts';
 import type { NotifyChat } from '../sessions/chat-notices.ts';
 import { createCheckoutTracker } from '../sessions/checkouts.ts';
 import { createConversationTracker } from '../sessions/conversation.ts';
 import { createDispatch, handlerTable } from '../sessions/dispatch.ts';
 import { createGrants } from '../sessions/grants/grants.ts';
 import { createGrantStore } from '../sessions/grants/stored.ts';
+import { claudeHomesOf } from '../sessions/lifecycle/choices.ts';
 import { createRestartReasons } from '../sessions/lifecycle/restart-reasons.ts';
 import { deleteOldHistory } from '../sessions/lifecycle/retention.ts';
+import { createSoleWriter } from '../sessions/lifecycle/sole-writer.ts';
 import { createSessionViews } from '../sessions/session-views.ts';
 import { createSessions } from '../sessions/sessions.ts';
 import { createTaskList } from '../sessions/tasks/list.ts';
@@ -21,6 +25,7 @@ import { createProjects } from '../workspace/projects.ts';
 import { wireApprovals } from './approvals.ts';
 import { wireBranches } from './branches.ts';
 import { wireLifecycle } from './lifecycle.ts';
+import { wireOutside } from './outside.ts';
 import type { Services } from './services.ts';
 import { wireSessionState } from './session-state.ts';
 import { wireTurns } from './turns.ts';
@@ -44,9 +49,12 @@ export function wireCore(base: Infrastructure, services: Services, agent: AgentD
     ...{ steering, tasks, queue, restartReasons, usage },
   });
   const projects = createProjects({ paths, settings, rights, pathChecks, recent: records.projects });
+  const running = createRunning(() => [...claudeHomesOf(records.all()), ...hookedHomes(paths)]);
+  const soleWriter = createSoleWriter({ rights, audit, agent, records, running });
+  const outside = wireOutside(base, services, { requests, notifyChat, running, soleWriter });
   const { lifecycle, starting } = wireLifecycle(base, services, {
     ...{ agent, notifyChat, records, timeline, authors, messages },
-    ...{ projects, snapshots, restartReasons, sending },
+    ...{ projects, snapshots, restartReasons, sending, soleWriter },
     addWorktree: (project, request) => git.worktrees.add(project, request),
   });
   const grants = createGrants({
@@ -54,7 +62,13 @@ export function wireCore(base: Infrastructure, services: Services, agent: AgentD
     policies,
     store: createGrantStore({ paths, settings, bus, records }),
   });
-  const { gate, dialogs, outcomes, expiry, approvals, suggestions } = wireApprovals(base, services, state, usage);
+  const { gate, dialogs, outcomes, expiry, approvals, suggestions } = wireApprovals(
+    base,
+    services,
+    state,
+    usage,
+    outside,
+  );
 
   const git = wireBranches(base, services, state, { projects, commands, lifecycle, queue, sending, troubles });
   const applyFact = createFactApplier({
@@ -85,7 +99,7 @@ export function wireCore(base: Infrastructure, services: Services, agent: AgentD
     ...{ dispatch, records, projects, grants, usage, stopping, troubles, listTasks, terminal, approvals, suggestions },
     stop() {
       stopWatching();
-      for (const part of [expiry, git, commands, usage, unknownDialogs]) part.stop();
+      for (const part of [expiry, git, commands, usage, unknownDialogs, outside]) part.stop();
     },
     ...{
       timeline,
@@ -96,6 +110,7 @@ export function wireCore(base: Infrastructure, services: Services, agent: AgentD
       worktrees: git.worktrees,
       pullRequests: git.pullRequests,
     },
+    outside,
     conversations: starting.conversations,
     sessions: createSessions({ rights, records, views, starting, lifecycle }),
     history: createHistory({ db, rights, records, timeline, messages }),

@@ -3,6 +3,7 @@ import type { NotifyChat } from '../sessions/chat-notices.ts';
 import { createLauncher } from '../sessions/lifecycle/launcher.ts';
 import { createLifecycle } from '../sessions/lifecycle/lifecycle.ts';
 import type { RestartReasons } from '../sessions/lifecycle/restart-reasons.ts';
+import type { SoleWriter } from '../sessions/lifecycle/sole-writer.ts';
 import { type AddWorktree, createStarting } from '../sessions/lifecycle/starting.ts';
 import type { Messages } from '../sessions/messages/messages.ts';
 import type { Sending } from '../sessions/messages/sending.ts';
@@ -24,6 +25,7 @@ type LifecycleWiringDeps = {
   projects: Projects;
   snapshots: Snapshots;
   restartReasons: RestartReasons;
+  soleWriter: SoleWriter;
   sending: Sending;
   addWorktree: AddWorktree;
 };
@@ -59,6 +61,7 @@ export function wireLifecycle(base: Infrastructure, services: Services, deps: Li
     timeline,
     authors,
     prepareLaunch,
+    soleWriter: deps.soleWriter,
     notifyChat,
   });
   const starting = createStarting({
@@ -73,6 +76,7 @@ export function wireLifecycle(base: Infrastructure, services: Services, deps: Li
     authors,
     prepareLaunch,
     lifecycle,
+    soleWriter: deps.soleWriter,
     sending,
     addWorktree: deps.addWorktree,
   });

@@ -26,6 +26,8 @@ const TOPICS: Partial<Record<RouteKey, Topic>> = {
   'GET /api/sessions/:id/file': 'changes',
   'GET /api/sessions/:id/files/find': 'changes',
   'GET /api/sessions/:id/files/search': 'changes',
+  'GET /api/outside': 'outside',
+  'GET /api/outside/:conversationId/events': 'outside',
   'GET /api/policy': 'policy',
   'GET /api/grants': 'policy',
   'GET /api/people': 'people',

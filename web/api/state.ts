@@ -12,6 +12,8 @@ export type LiveState = {
   approvals: Card[];
   estop: EstopState;
   problems: string[];
+  /** How many sessions run outside aipager. Only an owner is told. */
+  outside?: number;
 };
 
 export const NOT_CONNECTED: LiveState = {
@@ -33,8 +35,8 @@ function upsert<Item extends { id: string }>(items: Item[], item: Item): Item[] 
 export function applyFrame(state: LiveState, frame: LiveFrame): LiveState {
   switch (frame.type) {
     case 'hello': {
-      const { me, sessions, approvals, estop, problems } = frame;
-      return { connection: 'live', refusal: null, me, sessions, approvals, estop, problems };
+      const { me, sessions, approvals, estop, problems, outside } = frame;
+      return { connection: 'live', refusal: null, me, sessions, approvals, estop, problems, outside };
     }
     case 'session':
       return { ...state, sessions: upsert(state.sessions, frame.session) };
@@ -44,6 +46,8 @@ export function applyFrame(state: LiveState, frame: LiveFrame): LiveState {
       return { ...state, approvals: state.approvals.filter(({ id }) => id !== frame.id) };
     case 'estop':
       return { ...state, estop: frame.estop };
+    case 'changed':
+      return frame.topic === 'outside' ? { ...state, outside: frame.count } : state;
     default:
       return state;
   }

@@ -15,6 +15,7 @@ import './home.css';
 const Recap = lazy(() => import('./Recap.tsx'));
 // Lazy, because most visits have nothing for it to show.
 const NeedsYou = lazy(() => import('./NeedsYou.tsx'));
+const OutsideList = lazy(() => import('../outside/OutsideList.tsx'));
 
 let scrolledTo = 0;
 
@@ -44,6 +45,7 @@ export function Home({ requests, openSession }: { requests: Card[]; openSession?
   const sessions = useLive((state) => state.sessions);
   const pending = useLive((state) => state.approvals.length);
   const problems = useLive((state) => state.problems);
+  const outside = useLive((state) => state.outside);
   const cannotStart = useWhyNot('start', 'start sessions');
   const canStart = useCan('start');
   const since = useStore(awaySince);
@@ -89,9 +91,9 @@ export function Home({ requests, openSession }: { requests: Card[]; openSession?
             </Banner>
           ))}
           <LazyBoundary fallback={false}>{since !== null && <Recap since={since} />}</LazyBoundary>
-          {sessions.length > 0 ? (
-            <SessionList sessions={sessions} openSession={openSession} />
-          ) : (
+          {sessions.length > 0 && <SessionList sessions={sessions} openSession={openSession} />}
+          <LazyBoundary fallback={false}>{!!outside && <OutsideList openSession={openSession} />}</LazyBoundary>
+          {sessions.length === 0 && !outside && (
             <Empty icon="terminal" title="No sessions yet">
               {canStart ? (
                 <>

@@ -1,4 +1,5 @@
 import type { ReactElement } from 'react';
+import { isOutsideId } from '../../server/contract/outside-id.ts';
 import { api } from '../api/client.ts';
 import { useWhyNot } from '../api/live.ts';
 import { copyText, Sheet, TextArea, toast, useDraft } from '../kit/index.ts';
@@ -10,7 +11,9 @@ import { wordingOf } from './wording.ts';
 export function NoteSheet({ card, words = '', isOver, outcome, onClose }: SheetProps): ReactElement {
   const { note: title = 'Your answer', deny } = wordingOf(card);
   const [note, setNote] = useDraft(`note.${card.id}`, words);
-  const cannotMessage = useWhyNot('message', 'send messages');
+  const cannotMessage =
+    useWhyNot('message', 'send messages') ??
+    (isOutsideId(card.sessionId) ? 'Nothing can be typed into a session outside aipager.' : null);
   const justChanged = useJustChanged(isOver);
   const text = note.trim();
 

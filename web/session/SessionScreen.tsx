@@ -1,4 +1,5 @@
 import { lazy, type ReactElement, useState } from 'react';
+import { isOutsideId } from '../../server/contract/outside-id.ts';
 import type { Session } from '../../server/contract/sessions.ts';
 import { useLive } from '../api/live.ts';
 import {
@@ -23,12 +24,14 @@ import './session.css';
 
 const ChangesTab = lazy(() => import('../changes/ChangesTab.tsx'));
 const FilesTab = lazy(() => import('../files/FilesTab.tsx'));
+const OutsideScreen = lazy(() => import('../outside/OutsideScreen.tsx'));
 
 const TABS = ['', 'changes', 'files', 'terminal'] as const;
 
 export default function SessionScreen(): ReactElement {
   const [, id, tab] = useRoute();
   const session = useLive((state) => state.sessions.find((one) => one.id === id));
+  if (id && isOutsideId(id)) return <OutsideScreen sessionId={id} />;
   if (session)
     return (
       <LinkSheets session={session}>

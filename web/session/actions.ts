@@ -4,6 +4,7 @@ import { isRunning } from '../../server/contract/task-states.ts';
 import { api } from '../api/client.ts';
 import { useMe, useWhyNot } from '../api/live.ts';
 import { confirm, toast } from '../kit/index.ts';
+import { offeringTakeOver } from '../outside/take-over.ts';
 import { describeCounts } from '../tasks/counts.ts';
 import { RestartLosses } from '../tasks/RestartLosses.tsx';
 
@@ -49,9 +50,12 @@ export async function confirmRestart(session: Session): Promise<boolean> {
   });
 }
 
+const startAgain = (id: string): Promise<Session | null> =>
+  offeringTakeOver((body) => api('POST /api/sessions/:id/restart', { params: { id }, body }));
+
 /** Also resumes an ended session. */
 export async function restart(session: Session): Promise<void> {
-  if (await confirmRestart(session)) await api('POST /api/sessions/:id/restart', { params: { id: session.id } });
+  if (await confirmRestart(session)) await startAgain(session.id);
 }
 
 /** Sends a failed message, or a failed turn's prompt, again. A session that has ended is resumed first. */
@@ -59,7 +63,7 @@ export async function retryFailure(
   { id, status }: Session,
   { turnId, messageId }: Pick<Trouble, 'turnId' | 'messageId'>,
 ): Promise<void> {
-  if (status === 'ended') await api('POST /api/sessions/:id/restart', { params: { id } });
+  if (status === 'ended' && !(await startAgain(id))) return;
   if (messageId) await api('POST /api/sessions/:id/messages/:messageId/retry', { params: { id, messageId } });
   else if (turnId) {
     const { state } = await api('POST /api/sessions/:id/turns/:turnId/retry', { params: { id, turnId } });

@@ -20,6 +20,7 @@ import {
   useBack,
   useDraft,
 } from '../kit/index.ts';
+import { offeringTakeOver } from '../outside/take-over.ts';
 import { type Autonomy, AutonomySheet, autonomyLabel } from '../session/AutonomySheet.tsx';
 import { ModelSheet, modelLabel } from '../session/ModelSheet.tsx';
 import { TextWithCode } from '../settings/TextWithCode.tsx';
@@ -77,21 +78,21 @@ export default function NewSessionScreen(): ReactElement {
 
   async function start(folder: string, key = form.key ?? crypto.randomUUID(), skipHooks?: boolean): Promise<void> {
     edit({ key });
-    const session = await api('POST /api/sessions', {
-      body: {
-        cwd: folder,
-        name: form.name.trim() || suggestedName,
-        prompt: form.prompt.trim() || undefined,
-        model: model === 'default' && !endedSession?.model ? undefined : model,
-        effort: effort === 'default' && !endedSession?.effort ? undefined : effort,
-        planFirst,
-        level: form.level,
-        autoAllow: form.autoAllow,
-        resume: conversation?.id,
-        ...(worktree && { worktree, base, skipHooks }),
-        key: key + (conversation?.id ?? ''),
-      },
-    });
+    const body = {
+      cwd: folder,
+      name: form.name.trim() || suggestedName,
+      prompt: form.prompt.trim() || undefined,
+      model: model === 'default' && !endedSession?.model ? undefined : model,
+      effort: effort === 'default' && !endedSession?.effort ? undefined : effort,
+      planFirst,
+      level: form.level,
+      autoAllow: form.autoAllow,
+      resume: conversation?.id,
+      ...(worktree && { worktree, base, skipHooks }),
+      key: key + (conversation?.id ?? ''),
+    };
+    const session = await offeringTakeOver((how) => api('POST /api/sessions', { body: { ...body, ...how } }));
+    if (!session) return;
     haptic('success');
     setForm(blank);
     receive({ type: 'session', session });

@@ -14,7 +14,8 @@ import { ErrorNotice, FailedTurn } from './Failures.tsx';
 import { Output } from './Output.tsx';
 import { useAnswerShown } from './seen.ts';
 
-type Props = { session: Session; block: Block; onUnfold: () => void };
+/** A session that was started outside has no `session`, and no failure that could be retried. */
+type Props = { session?: Session; block: Block; onUnfold: () => void };
 
 export function BlockView({ session, block, onUnfold }: Props): ReactElement | null {
   switch (block.type) {
@@ -50,14 +51,14 @@ export function BlockView({ session, block, onUnfold }: Props): ReactElement | n
         </div>
       );
     case 'turn':
-      if (block.outcome === 'failed') return <FailedTurn session={session} event={block} />;
+      if (block.outcome === 'failed' && session) return <FailedTurn session={session} event={block} />;
       return <TurnEnd event={block} />;
     case 'notice':
       return (
         <>
           {block.level === 'info' && <p className="timeline-note">{markBidi(block.text)}</p>}
           {block.level === 'warning' && <Banner tone="warning">{markBidi(block.text)}</Banner>}
-          {block.level === 'error' && <ErrorNotice session={session} event={block} />}
+          {block.level === 'error' && session && <ErrorNotice session={session} event={block} />}
           {block.detail && <ScreenText label="Details" text={block.detail} />}
         </>
       );

@@ -18,7 +18,7 @@ export function verdictOf({ tool, state, decision, answeredBy, answeredElsewhere
   if (answeredBy) return `${verb} by ${whoAndWhere(answeredBy)}.`;
   if (answeredElsewhere === 'hook') return `${verb} by a hook in Claude Code’s settings.`;
   if (answeredElsewhere) return `${verb} in Claude Code. Who or what answered is not known.`;
-  if (decision.layer === 'not_run') return decision.reason;
+  if (decision.layer === 'not_run' || decision.layer === 'outside') return decision.reason;
   if (UNRUN_LAYERS.has(decision.layer)) return `Not run. ${decision.reason}`;
   if (decision.verdict === 'ask') return `Asked. ${decision.reason}`;
   return `${decision.verdict === 'deny' ? 'Blocked' : 'Ran unasked'}. ${decision.reason}`;

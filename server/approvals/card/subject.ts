@@ -6,9 +6,9 @@ import { Question, type Subject } from '../../contract/approvals.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { Redactor } from '../../guards/redactor.ts';
 import { summaryOf } from '../../policy/action.ts';
-import type { Records } from '../../sessions/records.ts';
 import { digestOf } from '../../sessions/timeline/calls.ts';
 import { clip, previewInput } from '../../sessions/timeline/preview.ts';
+import type { ProjectCheckout } from '../../workspace/checkout.ts';
 import type { CallJudge, PendingCall } from '../judge/pending-call.ts';
 
 /** What a request's card shows of its call. For an edit or a plan, that depends on a `file`, and has a `digest`. */
@@ -17,8 +17,8 @@ export type DescribeCall = (call: PendingCall) => { subject: Subject; file?: str
 type DescribeDeps = {
   redactor: Redactor;
   changes: Pick<Changes, 'previewEdit' | 'editEffect'>;
-  records: Records;
-  judge: CallJudge;
+  records: { get(id: string): ProjectCheckout & { conversation: { transcript: string } | null } };
+  judge: Pick<CallJudge, 'byPolicy'>;
 };
 
 const Questions = z.array(Question).min(1);

@@ -1,4 +1,5 @@
 import { Refusal } from '../../contract/errors.ts';
+import { isOutsideId } from '../../contract/outside-id.ts';
 import type { Actor } from '../../contract/rights.ts';
 import type { Session } from '../../contract/sessions.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
@@ -13,6 +14,8 @@ export type ChatContextDeps = { outbox: Outbox; audience: Audience; sessions: Pi
 
 const MAX_CHOICES = 20;
 const MAX_SWITCHES = 6;
+const NOT_TYPEABLE =
+  'That session was started outside aipager, so nothing can be typed into it, and this was not passed on. Take it over in the app first.';
 
 const choicesOf = (live: Session[]) => live.map((one) => ({ label: `${one.name} · ${one.status}`, value: one.id }));
 
@@ -76,6 +79,7 @@ export function createChatContext(deps: ChatContextDeps, actor: Actor, incoming:
   function session(question: string, name?: string): Session | null {
     const [visible, live] = [sessions(), liveSessions()];
     const id = chosen ?? repliedTo?.sessionId;
+    if (!name && isOutsideId(id)) throw new Refusal('conflict', NOT_TYPEABLE);
     if (name || id) {
       const found = [...live, ...visible].find((one) =>
         name ? one.name.toLowerCase() === name.toLowerCase() : one.id === id,

@@ -1,5 +1,6 @@
 import type { Approvals } from '../../approvals/approvals.ts';
 import { Refusal } from '../../contract/errors.ts';
+import { isOutsideId } from '../../contract/outside-id.ts';
 import { isGroup } from '../audience.ts';
 import { outcomeLine, takesNote } from '../render/card.ts';
 import { rich } from '../render/rich.ts';
@@ -41,7 +42,7 @@ export function createRequestReplyHandler({ approvals, answers }: RequestReplies
     // After a crash the message is handled again. If it already answered the request, it must not become a prompt.
     if (!approvals.wasAnsweredBy(id, key)) {
       const question = repliedTo?.memo.question;
-      if (outcome?.result === 'allowed' && takesNote(subject))
+      if (outcome?.result === 'allowed' && takesNote(subject) && !isOutsideId(sessionId))
         context.respond(
           { body: rich('That request is closed: ', outcomeLine(outcome, subject.kind), '. /stop ends the turn.') },
           sessionId,

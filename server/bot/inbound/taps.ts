@@ -116,7 +116,10 @@ export function createTapHandler(deps: TapHandlerDeps) {
       const { name, status } = sessionIn(chatId, actor, sessionId);
       // An old button must not restart a session that is at work again.
       if (status !== 'ended') throw new Refusal('conflict', `${name} is already running.`);
-      await sessions.restart(actor, sessionId);
+      await sessions.restart(actor, sessionId).catch((error: unknown) => {
+        const isOutside = error instanceof Refusal && ['running_outside', 'busy_outside'].includes(error.code);
+        throw isOutside ? new Refusal(error.code, `${error.message} It is on Home in the app.`) : error;
+      });
       return `${name} is running again.`;
     },
   };

@@ -54,7 +54,7 @@ export function createNotices(deps: NoticesDeps) {
   function messagesOf(notice: SessionNotice): Message[] {
     if (audience.requiresPairing()) return [{ body: rich(WITHOUT_CONTENT[notice.type]) }];
     const session = sessions.peek(notice.sessionId);
-    const name = bold(session?.name ?? 'A session');
+    const name = bold(session?.name ?? notice.sessionName ?? 'A session');
     const text = redactor.redact(notice.text);
     if (notice.type === 'answer') return longText(name, text.trim() || 'Finished.', 'answer.md');
     const detail = notice.detail?.trim() && pre(clip(redactor.redact(notice.detail), 2500));

@@ -116,7 +116,7 @@ export function shortTitle(title: string): string {
   return short.replace(/\s+/g, ' ');
 }
 
-async function describe(file: string, updatedAt: number): Promise<Transcript | null> {
+export async function describeTranscript(file: string, updatedAt: number): Promise<Transcript | null> {
   const [first, last] = await Promise.all([readEnd(file, 'first', END_BYTES), readEnd(file, 'last', END_BYTES)]);
   const lines = [...first, ...last];
   const cwd = lines.find((line) => line.cwd)?.cwd;
@@ -143,7 +143,7 @@ export async function* transcripts(claudeHomes: string | string[], id?: string):
     files.map(async (file) => ({ file, at: Math.round((await fs.stat(file).catch(() => null))?.mtimeMs ?? 0) })),
   );
   for (const { file, at } of dated.sort((a, b) => b.at - a.at)) {
-    const found = await describe(file, at).catch(() => null);
+    const found = await describeTranscript(file, at).catch(() => null);
     if (found) yield found;
   }
 }

@@ -131,8 +131,8 @@ function factsOf(line: Line): Fact[] {
 }
 
 /** The whole lines from an offset on. One that cannot be read has no facts. */
-export function readTranscript(file: string, offset: number): TranscriptLine[] {
-  const bytes = readBytes(file, offset, WINDOW_BYTES);
+export function readTranscript(file: string, offset: number, limit = WINDOW_BYTES): TranscriptLine[] {
+  const bytes = readBytes(file, offset, Math.min(limit, WINDOW_BYTES));
   const lines: TranscriptLine[] = [];
   for (let start = 0, end = bytes.indexOf(10) + 1; end > 0; start = end, end = bytes.indexOf(10, start) + 1) {
     const line = parseJson(Line, bytes.toString('utf8', start, end));

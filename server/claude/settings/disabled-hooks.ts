@@ -5,6 +5,7 @@ import { extensionFolders, markdownIn, skillsIn } from '../extensions/folders.ts
 import { readMarkdown } from '../extensions/front-matter.ts';
 import { enabledPlugins, partsOf } from '../extensions/plugins.ts';
 import { isOn, type Layer, type Places, readObject, type Setting, settingOf, withTilde } from './layers.ts';
+import { isOutsideEntry } from './user-hooks.ts';
 
 const SWITCHES = ['disableAllHooks', 'env.CLAUDE_CODE_SAFE_MODE', 'env.CLAUDE_CODE_SIMPLE'];
 /** Commands that are switched off with the hooks. The status line is one too, but ours leaves the user's out. */
@@ -18,7 +19,9 @@ function firstOn(layers: Layer[], keys: string[]): Setting | undefined {
 /** The setting by which the user has switched hooks off, if any. */
 export const hooksSwitch = (layers: Layer[]): Setting | undefined => firstOn(layers, SWITCHES);
 
+/** aipager's own user-level hooks do not count: they do nothing in its sessions. */
 function isFilled(value: unknown): boolean {
+  if (isOutsideEntry(value)) return false;
   if (Array.isArray(value)) return value.some(isFilled);
   return isRecord(value) ? Object.values(value).some(isFilled) : Boolean(value);
 }

@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Paths } from '../../config/paths.ts';
+import { orNull } from '../../contract/errors.ts';
+import { haltOutside } from '../outside/ending.ts';
 import { CONTROL_SUFFIX, GROUPS_SUFFIX } from '../paths.ts';
 import { killProcesses } from '../processes.ts';
 import { readRemembered } from '../tracing/group-memory.ts';
@@ -13,7 +15,7 @@ const TIMEOUT_MS = 3000;
  * Interrupts every session and ends the commands it runs, with or without a daemon. Returns how many there were.
  * Where a host is gone or does not answer, Claude is ended with its commands; the conversation can be resumed.
  */
-export async function haltHosts({ runDir }: Pick<Paths, 'runDir'>): Promise<number> {
+export async function haltHosts({ runDir, stateDir }: Pick<Paths, 'runDir' | 'stateDir'>): Promise<number> {
   const sockets = fs.existsSync(runDir) ? fs.readdirSync(runDir).filter((name) => name.endsWith(CONTROL_SUFFIX)) : [];
   const halted = await Promise.all(
     sockets.map(async (name) => {
@@ -32,5 +34,6 @@ export async function haltHosts({ runDir }: Pick<Paths, 'runDir'>): Promise<numb
       return link !== null;
     }),
   );
+  orNull(() => haltOutside({ runDir, stateDir }));
   return halted.filter(Boolean).length;
 }

@@ -35,7 +35,7 @@ export function sessionHandlers(deps: SessionRoutesDeps): Handlers<typeof sessio
       sending.retryTurn(actor, params.id, params.turnId),
     'POST /api/sessions/:id/messages/:messageId/restore': ({ actor, params }) =>
       done(sending.restore(actor, params.id, params.messageId)),
-    'POST /api/sessions/:id/restart': ({ actor, params }) => sessions.restart(actor, params.id),
+    'POST /api/sessions/:id/restart': ({ actor, params, body }) => sessions.restart(actor, params.id, body),
     'GET /api/sessions/:id/events': ({ actor, params, query }) => history.events(actor, params.id, query),
     'POST /api/sessions/:id/messages': ({ actor, params, body }) => sending.send(actor, params.id, body),
     'DELETE /api/sessions/:id/messages/:messageId': ({ actor, params }) =>

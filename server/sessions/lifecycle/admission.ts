@@ -18,8 +18,6 @@ export function requireFreeName(records: Records, { id, name }: Pick<SessionReco
 export function requireRoomToRun(records: Records, record: SessionRecord): void {
   requireFreeName(records, record);
   const others = records.live().filter(({ id }) => id !== record.id);
-  const twin = record.conversation && others.find(({ conversation }) => conversation?.id === record.conversation?.id);
-  if (twin) throw new Refusal('conflict', `That conversation is already running, as ${twin.name}.`);
   if (others.length < LIMITS.liveSessions) return;
   throw new Refusal('too_fast', `${LIMITS.liveSessions} sessions are already running. End one first.`);
 }

@@ -2,10 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Rights } from '../../access/rights.ts';
 import type { AgentDriver } from '../../claude/driver.ts';
 import type { AgentEvent, Handler } from '../../claude/events.ts';
+import { claudeHome } from '../../claude/launch.ts';
 import type { Choices } from '../../contract/choices.ts';
 import { Refusal } from '../../contract/errors.ts';
 import type { Actor } from '../../contract/rights.ts';
-import type { SessionChange } from '../../contract/sessions.ts';
+import type { SessionChange, TakeOver } from '../../contract/sessions.ts';
 import type { Audit } from '../../guards/audit/audit.ts';
 import type { Redactor } from '../../guards/redactor.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
@@ -19,8 +20,9 @@ import { manageableSession, requireAutonomy, requireFreeName, requireRoomToRun }
 import { withChoices } from './choices.ts';
 import type { Desk, PrepareLaunch } from './launcher.ts';
 import { readMode } from './mode.ts';
+import type { Opening, SoleWriter } from './sole-writer.ts';
 
-type Relaunch = { desk?: Desk; change?: Partial<SessionRecord>; choices?: Choices };
+type Relaunch = TakeOver & { desk?: Desk; change?: Partial<SessionRecord>; choices?: Choices };
 
 /** What happens to a session after its start. */
 export type Lifecycle = {
@@ -31,6 +33,8 @@ export type Lifecycle = {
   /** Claude Code runs its status line when its mode changes, though it does not tell it the mode. */
   followMode: Handler<'usage.reported'>;
   recordExit: Handler<'agent.exited'>;
+  /** Claude Code's own list, and its `/resume`, open a conversation that no check of ours has seen. */
+  endSecondWriter: Handler<'conversation.started'>;
   /** For an agent that was told to end while it was not connected. */
   repeatEnd: Handler<'agent.connected'>;
   /** Claude Code exits on a No to folder trust, which must not read as a crash. */
@@ -48,8 +52,11 @@ type LifecycleDeps = Pick<Infrastructure, 'settings' | 'db' | 'bus' | 'log'> & {
   timeline: Timeline;
   authors: Authors;
   prepareLaunch: PrepareLaunch;
+  soleWriter: SoleWriter;
   notifyChat: NotifyChat;
 };
+
+export const TAKEN_OVER = 'Taken over from a Claude Code outside aipager, which was ended.';
 
 const END_MS = 20_000;
 const SCREEN_LINES = 15;
@@ -112,24 +119,33 @@ export function createLifecycle(deps: LifecycleDeps): Lifecycle {
     if (ended.failed) deps.notifyChat({ type: 'trouble', ...about, text: ended.reason, detail });
   };
 
-  const restart: Lifecycle['restart'] = async (actor, id, { desk, change, choices = {} } = {}) => {
+  const restart: Lifecycle['restart'] = async (actor, id, { desk, change, choices = {}, ...how } = {}) => {
     const planned = (): SessionRecord => withChoices({ ...manageable(actor, id), ...change }, choices);
     projects.requireStart(actor, planned().project);
+    const opening = (): Opening => ({
+      id,
+      conversationId: planned().conversation?.id,
+      claudeHome: desk && claudeHome(desk.env),
+    });
     requireRoomToRun(records, planned());
+    deps.soleWriter.require(actor, opening(), how);
     await exclusively(id, async () => {
       const wasLive = !records.get(id).ended;
       await readMode(agent, records, id);
       const launch = await deps.prepareLaunch(actor, planned(), desk);
+      const tookOver = await deps.soleWriter.takeOver(actor, opening(), how);
       await stopProcess(id, null);
       try {
         const record = planned();
         requireRoomToRun(records, record);
+        deps.soleWriter.require(actor, opening());
         launch(record);
       } catch (error) {
         // The old process is gone and no new one follows, which attaching now reports.
         if (!records.get(id).ended) agent.attach(id);
         throw error;
       }
+      if (tookOver) timeline.notice(id, 'info', TAKEN_OVER);
       timeline.notice(id, 'info', `${wasLive ? 'Restarted' : 'Resumed'} by ${actor.name}.`);
       audit.record({ actor, action: 'session.restarted', sessionId: id });
     });
@@ -138,6 +154,12 @@ export function createLifecycle(deps: LifecycleDeps): Lifecycle {
   return {
     restart,
     recordExit,
+    endSecondWriter(id, event) {
+      const reason = deps.soleWriter.whyNotKept(id, event);
+      if (!reason) return;
+      ending.set(id, reason);
+      agent.end(id);
+    },
     repeatEnd: (id) => ending.has(id) && agent.end(id),
     noteUntrusted: (id) => untrusted.set(id, true),
     noteTrusted: (id) => untrusted.set(id, undefined),

@@ -4,11 +4,12 @@ import type { Rights } from '../../access/rights.ts';
 import { type Flags, readFlags, valuesOf } from '../../claude/flags.ts';
 import { claudeHome } from '../../claude/launch.ts';
 import { lastMessages, type Transcript, type TranscriptMessage, transcripts } from '../../claude/records/history.ts';
+import { conversationOpenedBy } from '../../claude/records/opened-by-flags.ts';
 import type { Settings } from '../../config/settings.ts';
 import { Refusal } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { Actor } from '../../contract/rights.ts';
-import type { Conversation, NewSession } from '../../contract/sessions.ts';
+import type { Conversation, NewSession, TakeOver } from '../../contract/sessions.ts';
 import type { Audit } from '../../guards/audit/audit.ts';
 import type { Redactor } from '../../guards/redactor.ts';
 import { mainCheckout } from '../../workspace/checkout.ts';
@@ -23,9 +24,11 @@ import { type Authors, EVERYONE } from '../turns/authors.ts';
 import { requireAutonomy, requireRoomToRun, sameName } from './admission.ts';
 import { claudeHomesOf, keptChoices } from './choices.ts';
 import type { Desk, PrepareLaunch } from './launcher.ts';
-import type { Lifecycle } from './lifecycle.ts';
+import { type Lifecycle, TAKEN_OVER } from './lifecycle.ts';
+import type { SoleWriter } from './sole-writer.ts';
 
 export type DeskRequest = Pick<NewSession, 'name' | 'cwd' | 'resume' | 'worktree' | 'base' | 'skipHooks'> &
+  TakeOver &
   Desk & { id?: string; args: string[] };
 
 /** Each function that starts a session returns its id. */
@@ -55,6 +58,7 @@ type StartingDeps = {
   authors: Authors;
   prepareLaunch: PrepareLaunch;
   lifecycle: Lifecycle;
+  soleWriter: SoleWriter;
   sending: Sending;
   addWorktree: AddWorktree;
 };
@@ -71,6 +75,7 @@ export function createStarting(deps: StartingDeps): Starting {
     deps;
   const underway = new Map<string, Promise<string>>();
   const sessionWith = (conversation?: string): SessionRecord | undefined =>
+    (conversation && deps.soleWriter.holderOf(conversation)) ||
     records.all().findLast((record) => conversation && record.conversation?.id === conversation);
 
   /** Conversations from outside aipager have no known author, so they are for those who may work anywhere. */
@@ -92,7 +97,6 @@ export function createStarting(deps: StartingDeps): Starting {
   async function create(actor: Actor, request: NewSession, desk?: Desk, flags?: Flags): Promise<string> {
     const { name, level = null, autoAllow = null, model = null, effort, planFirst: planning } = request;
     const earlier = request.resume ? await transcriptOf(actor, request.resume, desk?.env ?? process.env) : null;
-    const history = earlier ? await lastMessages(earlier.file, IMPORTED) : [];
     const id = randomBytes(6).toString('hex');
     // Claude Code finds a conversation only from the folder that it began in.
     const cwd = projects.resolve(actor, earlier?.cwd ?? request.cwd);
@@ -104,16 +108,28 @@ export function createStarting(deps: StartingDeps): Starting {
       createdBy: { id: actor.id, name: actor.name },
       startKey: startKeyOf(actor, request),
     };
+    const home = claudeHome(desk?.env ?? process.env);
+    const conversationId = earlier?.id ?? (await conversationOpenedBy(flags?.opening ?? [], cwd, home));
+    const opening = { id, conversationId, claudeHome: home };
     requireRoomToRun(records, record);
+    deps.soleWriter.require(actor, opening, request);
     if (request.worktree) await requireAccess(cwd);
     const added = request.worktree ? await deps.addWorktree(cwd, request) : undefined;
     const placed: SessionRecord = added
       ? { ...record, checkout: added.checkout, base: added.base, worktreeState: added.prepare && 'preparing' }
       : record;
+    let tookOver: boolean;
+    let history: TranscriptMessage[];
     try {
       const launch = await deps.prepareLaunch(actor, placed, desk);
       requireRoomToRun(records, placed);
+      // Last, so that no process is ended for a launch that is then refused.
+      tookOver = await deps.soleWriter.takeOver(actor, opening, request);
+      history = earlier ? await lastMessages(earlier.file, IMPORTED) : [];
+      requireRoomToRun(records, placed);
+      deps.soleWriter.require(actor, opening);
       launch(placed, flags?.opening);
+      deps.soleWriter.claim(opening);
     } catch (error) {
       await added?.discard();
       throw error;
@@ -121,12 +137,13 @@ export function createStarting(deps: StartingDeps): Starting {
     added?.prepare?.(id);
     authors.join(id, EVERYONE, { authors: [actor], atDesk: false });
     if (earlier) showEarlier(id, history);
+    if (tookOver) timeline.notice(id, 'info', TAKEN_OVER);
     audit.record({ actor, action: 'session.started', sessionId: id, detail: { name, cwd, level, autoAllow } });
     return id;
   }
 
   async function start(actor: Actor, request: NewSession, desk?: Desk, flags?: Flags): Promise<string> {
-    const { name, prompt = '', level, autoAllow, model, effort, planFirst, key } = request;
+    const { name, prompt = '', level, autoAllow, model, effort, planFirst, key, takeOver, interrupt } = request;
     rights.require(actor, 'start');
     if (prompt.trim()) rights.require(actor, 'message');
     checkLength(prompt);
@@ -151,7 +168,8 @@ export function createStarting(deps: StartingDeps): Starting {
       autoAllow: autoAllow ?? existing.autoAllow,
       startKey: startKey ?? existing.startKey,
     };
-    if (existing) await lifecycle.restart(actor, existing.id, { desk, change, choices: { model, effort, planFirst } });
+    const choices = { model, effort, planFirst };
+    if (existing) await lifecycle.restart(actor, existing.id, { desk, change, choices, takeOver, interrupt });
     const id = (repeated ?? existing)?.id ?? (await create(actor, request, desk, flags));
     if (prompt.trim()) sending.send(actor, id, { text: prompt, key });
     return id;
@@ -165,7 +183,7 @@ export function createStarting(deps: StartingDeps): Starting {
       if (key) underway.set(key, started);
       return started;
     },
-    async atDesk(actor, { id, name, cwd, resume, worktree, base, skipHooks, args, ...desk }) {
+    async atDesk(actor, { id, name, cwd, resume, worktree, base, skipHooks, args, takeOver, interrupt, ...desk }) {
       const flags = readFlags(args);
       const named = records.live().find((record) => sameName(record.name, name));
       const wanted = id ? records.get(id) : resume ? sessionWith(resume) : named;
@@ -181,11 +199,13 @@ export function createStarting(deps: StartingDeps): Starting {
         model: flags.model,
         planFirst,
         prompt: flags.prompt,
+        takeOver,
+        interrupt,
       };
       if (!wanted) return { id: await start(actor, request, desk, flags), started: true };
       const exists = `${wanted.name} already exists, so it takes no new flags. Leave them out, or pick another name.`;
       if (args.length > 0 || worktree) throw new Refusal('conflict', exists);
-      if (wanted.ended) await lifecycle.restart(actor, wanted.id, { desk });
+      if (wanted.ended) await lifecycle.restart(actor, wanted.id, { desk, takeOver, interrupt });
       return { id: wanted.id, started: wanted.ended !== null };
     },
     async conversations(actor, among) {
