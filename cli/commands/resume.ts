@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { Refusal } from '../../server/contract/errors.ts';
+import type { OutsideSession } from '../../server/contract/outside.ts';
 import type { Conversation, Session, TakeOver } from '../../server/contract/sessions.ts';
 import { callDaemon } from '../daemon.ts';
 import { escapeControls, say, show, table } from '../output.ts';
@@ -31,7 +32,7 @@ async function resume(which: string | undefined, options: Options): Promise<void
   const how = { takeOver: options.takeOver, interrupt: options.interrupt };
   if (session) return attachSession({ id: session.id, name: session.name, ...how });
   // One that runs outside may use this shell's configuration folder, which the daemon's list leaves out.
-  const outside = which && which.length >= 8 && !options.json ? (await callDaemon('GET /api/outside')).sessions : [];
+  const outside = which && which.length >= 8 && !options.json ? await outsideSessions() : [];
   const running = outside.find(({ conversationId }) => which && conversationId.startsWith(which));
   if (running) {
     const { conversationId: id, cwd } = running;
@@ -46,6 +47,13 @@ async function resume(which: string | undefined, options: Options): Promise<void
     conversations.find(({ id }) => which && id.startsWith(which) && which.length >= 8) ?? (await choose(conversations));
   if (chosen) await attachSession({ name: unusedName(chosen, sessions), resume: chosen.id, ...how });
 }
+
+/** A daemon from before an upgrade has no such list. */
+const outsideSessions = (): Promise<OutsideSession[]> =>
+  callDaemon('GET /api/outside').then(
+    ({ sessions }) => sessions,
+    () => [],
+  );
 
 async function choose(conversations: Conversation[]): Promise<Conversation | undefined> {
   if (!process.stdin.isTTY) {

@@ -33,20 +33,13 @@ test('requests and answers reach the phone, deny rules apply, nothing is allowed
     permissions: { allow: ['Bash(touch *)'], deny: ['Bash(echo secret*)'] },
   });
   await world.start();
-  const desk = await plainClaude(world);
   expect((await world.cli('outside', 'on')).stdout).toContain('an engaged emergency stop still holds');
-  // A session that already runs takes the hooks up within a moment.
-  world.model.script('Probe', [bash('echo secret'), 'Probed.']);
-  let probes = 0;
-  await until('the hooks to be taken up', async () => {
-    await desk.submit(`Probe ${++probes}`);
-    await until('the probe', () => desk.text().split('Probed.').length > probes);
-    return world.model.results('Probe')[0].text.includes('Blocked by aipager');
-  });
+  const desk = await plainClaude(world);
 
   const question = { question: 'Which bird?', header: 'Bird', multiSelect: false };
   const options = ['Heron', 'Crane'].map((label) => ({ label, description: label }));
   world.model.script('Do the work', [
+    bash('echo secret'),
     bash('touch phone.txt'),
     bash('touch refused.txt'),
     { tool: 'AskUserQuestion', input: { questions: [{ ...question, options }] } },
@@ -72,7 +65,9 @@ test('requests and answers reach the phone, deny rules apply, nothing is allowed
   world.write('go', '');
   expect(await outcomeOf(world, third, 'allowed')).toMatchObject({ by: { via: 'desk' } });
   const final = await owner.waitFor('All of it is done.');
-  expect(world.model.results('Do the work').slice(1, 3)).toMatchObject([
+  expect(world.model.results('Do the work').slice(0, 4)).toMatchObject([
+    { text: expect.stringContaining('Blocked by aipager') },
+    { isError: false },
     { text: expect.stringContaining('Not that one.') },
     { text: expect.stringContaining('Crane') },
   ]);
@@ -85,8 +80,21 @@ test('requests and answers reach the phone, deny rules apply, nothing is allowed
   await desk.submit('One more');
   const fourth = await request(world, 'no.txt');
   await desk.shows('Do you want');
-  await until('the No', () => !desk.text().includes('Do you want') || void desk.press('3'));
-  expect(await outcomeOf(world, fourth, 'denied')).toMatchObject({ by: { via: 'desk' } });
+  const no = /(\d)\. No/.exec(desk.text())[1];
+  await until('the No', () => !desk.text().includes('Do you want') || void desk.press(no));  expect(await outcomeOf(world, fourth, 'denied')).toMatchObject({ by: { via: 'desk' } });
+
+  const reads = ['a', 'b'].map((name) => ({
+    tool: 'Read',
+    input: { file_path: world.write(path.join(world.root, `${name}.far`), `in ${name}`) },
+  }));
+  world.model.script('Read both', [{ tools: reads }, 'Both are settled.']);
+  await desk.submit('Read both');
+  const both = [await request(world, 'a.far'), await request(world, 'b.far')];
+  await desk.shows('Do you want');
+  expect((await answer(world, both[0], { decision: 'allow' })).status).toBe(200);
+  expect((await answer(world, both[1], { decision: 'deny' })).status).toBe(200);
+  await desk.shows('Both are settled.');
+  expect(world.model.results('Read both').map(({ isError }) => isError)).toEqual([false, true]);
 
   world.model.script('Help out', [bash('touch helper.txt')]);
   const delegation = { description: 'Help', prompt: 'Help out', subagent_type: 'general-purpose' };

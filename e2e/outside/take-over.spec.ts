@@ -108,6 +108,16 @@ test('Home shows a session outside with its timeline and its request, and Take o
   await expect(title(app)).toContainText('Idle');
   await expect(timeline(app).getByRole('img', { name: 'Running' })).toHaveCount(1);
 
+  await app.page.goBack();
+  await app.button('New session').click();
+  await app.page.getByText('Resume earlier').click();
+  await app.page.getByRole('button', { name: /^Start the server/ }).click();
+  await app.page.getByRole('button', { name: /^Resume/ }).last().click();
+  await expect(sheet(app)).toContainText('in a terminal, and has a command running in the background');
+  await tap(sheet(app), 'Cancel');
+  await app.page.goBack();
+  await row.click();
+
   await app.button('Take over').click();
   await expect(sheet(app)).toContainText('Its commands in the background are ended. Text that was typed there');
   await app.check('taking over');

@@ -13,7 +13,11 @@ const stdoutOf = ({ pid }: Process): string => orNull(() => fs.readlinkSync(`/pr
 /** These listen inside a sandbox for its proxy, and in place of other commands' servers. */
 const FORWARDER = /^[^\0]*socat\0.*\0(UNIX-CONNECT|PROXY):|^aipager-ports\0/s;
 /** How Claude Code wraps a command for its shell. */
-export const SHELL_COMMAND = /\beval .*&& pwd -P/s;
+const SHELL_COMMAND = /\beval .*&& pwd -P/s;
+
+/** Of a child of Claude Code. A command that ends in `exec` has lost its shell, but still writes to a task's file. */
+export const isShellCommand = (one: Process): boolean =>
+  SHELL_COMMAND.test(one.commandLine()) || /\/tasks\/[^/]+\.output/.test(stdoutOf(one));
 
 /** The processes of each shell command that fits, the first of them being the one that Claude Code started. */
 function runsOf(all: Process[], { command, taskId }: RunningCommand): Process[][] {

@@ -126,8 +126,7 @@ function OpenSession({ session, isTakingOver, onTakingOver }: Props): ReactEleme
       </Body>
       <Footer>
         <p className="hint small">
-          Started outside aipager{!can.confine && ', which does not sandbox it'}
-          {!can.type && ' and cannot type into it'}.{can.answer && ' Its requests come here, and deny rules apply.'}
+          Outside aipager{!can.confine && ' and its sandbox'}.{!can.type && ' Take over to write to it.'}
         </p>
         <TapGuard className="buttons">
           <Button kind={requests.length > 0 ? 'tinted' : 'primary'} icon="play" whyNot={whyNot} onClick={takeOver}>

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunningRecord } from '../../claude/records/running.ts';
 import type { Paths } from '../../config/paths.ts';
 import { orNull } from '../../contract/errors.ts';
-import { SHELL_COMMAND } from '../command-processes.ts';
+import { isShellCommand } from '../command-processes.ts';
 import { listProcesses } from '../tracing/table.ts';
 import { identify } from './identity.ts';
 import { hookedHomes } from './installation.ts';
@@ -24,7 +24,7 @@ async function exits(claude: RunningRecord): Promise<boolean> {
 function killCommandsOf(claude: RunningRecord): void {
   for (let round = 0; round < 3 && identify(claude)?.isSure; round++) {
     const all = listProcesses();
-    const found = new Set(all.filter((one) => one.parent === claude.pid && SHELL_COMMAND.test(one.commandLine())));
+    const found = new Set(all.filter((one) => one.parent === claude.pid && isShellCommand(one)));
     if (found.size === 0) return;
     for (const { pid } of found)
       for (const other of all) if (other.parent === pid || other.group === pid) found.add(other);

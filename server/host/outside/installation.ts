@@ -86,16 +86,12 @@ export function installHooks(paths: Folders, claudeHome: string): void {
   editing(file, () => {
     const found = readSettings(file);
     const text = found?.trim() ? found : NEW_FILE;
-    const earlier = extentOfHooks(text, script) === 'none' ? undefined : installed[claudeHome];
+    const extent = extentOfHooks(text, script);
+    const earlier = extent === 'none' ? undefined : installed[claudeHome];
     const own = withoutHooks(text, script, earlier?.kept ?? []);
-    const hooked = withHooks(own, script);
-    if (hooked !== found) {
-      const madeFolder = !fs.existsSync(claudeHome);
-      writeSettings(file, hooked);
-      installed[claudeHome] = earlier ?? { kept: found === text ? emptyContainers(own) : [], madeFolder };
-      if (found !== text) Object.assign(installed[claudeHome], { blank: found });
-    }
-    installed[claudeHome] ??= { kept: [], madeFolder: false };
+    const before = found === text ? { kept: emptyContainers(own) } : { kept: [], blank: found };
+    installed[claudeHome] = earlier ?? { ...before, madeFolder: !fs.existsSync(claudeHome) };
+    if (extent !== 'all') writeSettings(file, withHooks(own, script));
   });
   writePrivate(listFile(paths), JSON.stringify(installed));
   refreshScript(paths);
