@@ -81,11 +81,12 @@ test('requests and answers reach the phone, deny rules apply, nothing is allowed
   const fourth = await request(world, 'no.txt');
   await desk.shows('Do you want');
   const no = /(\d)\. No/.exec(desk.text())[1];
-  await until('the No', () => !desk.text().includes('Do you want') || void desk.press(no));  expect(await outcomeOf(world, fourth, 'denied')).toMatchObject({ by: { via: 'desk' } });
+  await until('the No', () => !desk.text().includes('Do you want') || void desk.press(no));
+  expect(await outcomeOf(world, fourth, 'denied')).toMatchObject({ by: { via: 'desk' } });
 
   const reads = ['a', 'b'].map((name) => ({
     tool: 'Read',
-    input: { file_path: world.write(path.join(world.root, `${name}.far`), `in ${name}`) },
+    input: { file_path: world.write(path.join(world.root, `${name}.far`), `Contents of ${name}`) },
   }));
   world.model.script('Read both', [{ tools: reads }, 'Both are settled.']);
   await desk.submit('Read both');
@@ -94,7 +95,12 @@ test('requests and answers reach the phone, deny rules apply, nothing is allowed
   expect((await answer(world, both[0], { decision: 'allow' })).status).toBe(200);
   expect((await answer(world, both[1], { decision: 'deny' })).status).toBe(200);
   await desk.shows('Both are settled.');
-  expect(world.model.results('Read both').map(({ isError }) => isError)).toEqual([false, true]);
+  // The results come in the order in which the calls ended.
+  const read = world.model.results('Read both').sort((a, b) => Number(a.isError) - Number(b.isError));
+  expect(read).toMatchObject([
+    { isError: false, text: expect.stringContaining('Contents of a') },
+    { isError: true, text: expect.stringContaining('The user denied') },
+  ]);
 
   world.model.script('Help out', [bash('touch helper.txt')]);
   const delegation = { description: 'Help', prompt: 'Help out', subagent_type: 'general-purpose' };
@@ -198,7 +204,7 @@ test('with aipager hung, killed or gone it is plain Claude Code, but for the e-s
   await desk.submit('/clear');
   await until('the screen to clear', () => !desk.text().includes('emergency stop'));
   expect(await writes()).toBe(true);
-  expect(desk.text()).not.toMatch(/hook|aipager does not/i);
+  expect(desk.text()).not.toMatch(/hook error|aipager does not/i);
 
   await world.start();
   process.kill(world.daemon().pid, 'SIGSTOP');

@@ -108,14 +108,17 @@ test('Home shows a session outside with its timeline and its request, and Take o
   await expect(title(app)).toContainText('Idle');
   await expect(timeline(app).getByRole('img', { name: 'Running' })).toHaveCount(1);
 
-  await app.page.goBack();
+  await app.back();
   await app.button('New session').click();
   await app.page.getByText('Resume earlier').click();
   await app.page.getByRole('button', { name: /^Start the server/ }).click();
-  await app.page.getByRole('button', { name: /^Resume/ }).last().click();
+  await app.button('Resume conversation').click();
   await expect(sheet(app)).toContainText('in a terminal, and has a command running in the background');
   await tap(sheet(app), 'Cancel');
-  await app.page.goBack();
+  await expect(app.page.getByRole('dialog')).toHaveCount(0);
+  await app.back();
+  await expect(app.button('Resume conversation')).toHaveCount(0);
+  await app.back();
   await row.click();
 
   await app.button('Take over').click();

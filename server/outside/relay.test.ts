@@ -27,12 +27,21 @@ async function outside(config = {}) {
 
   async function hook(name: string, fields: object) {
     const socketPath = outsidePlaces(core.base.paths).socket;
-    const common = { session_id: claude.conversationId, transcript_path: transcript, cwd: core.project, prompt_id: 't' };
+    const common = {
+      session_id: claude.conversationId,
+      transcript_path: transcript,
+      cwd: core.project,
+      prompt_id: 't',
+    };
     const request = http.request({ socketPath, method: 'POST', path: `/hook?pid=${claude.pid}`, agent: false });
-    const [response] = await once(request.end(JSON.stringify({ hook_event_name: name, ...common, ...fields })), 'response');
+    const [response] = await once(
+      request.end(JSON.stringify({ hook_event_name: name, ...common, ...fields })),
+      'response',
+    );
     return JSON.parse(await text(response));
   }
-  const gate = (input: object, tool = 'Bash') => hook('PreToolUse', { tool_name: tool, tool_input: input, tool_use_id: 'call' });
+  const gate = (input: object, tool = 'Bash') =>
+    hook('PreToolUse', { tool_name: tool, tool_input: input, tool_use_id: 'call' });
   async function ask(command: string) {
     await gate({ command });
     claude.write({ status: 'waiting' });

@@ -3,7 +3,9 @@ import { expect, test } from 'vitest';
 import { emptyContainers, extentOfHooks, isOutsideEntry, withHooks, withoutHooks } from './user-hooks.ts';
 
 const SCRIPT = "/home/d'é v/state/aipager-outside-hook.sh";
-const entry = fc.record({ hooks: fc.array(fc.record({ type: fc.constant('command'), command: fc.string() }), { maxLength: 2 }) });
+const entry = fc.record({
+  hooks: fc.array(fc.record({ type: fc.constant('command'), command: fc.string() }), { maxLength: 2 }),
+});
 const hooks = fc.dictionary(fc.constantFrom('PreToolUse', 'Stop', 'Notification'), fc.array(entry, { maxLength: 2 }));
 const space = fc.constantFrom('', ' ', '\n', '\r\n', '\t', '\n\n    ');
 

@@ -29,15 +29,18 @@ test('a folder and a file that were made for the hooks go with them, also after 
   expect([fs.existsSync(claudeHome), fs.existsSync(outsidePlaces(paths).folder)]).toEqual([false, false]);
 });
 
-test.each(['', ' \n', '{}', '{"hooks":{}}', '{\r\n\t"hooks": {"Stop": [ ]}\r\n}'])('%j comes back as it was, with its mode', (text) => {
-  const { paths, claudeHome, file } = scratch(text);
-  fs.chmodSync(file, 0o664);
-  installHooks(paths, claudeHome);
-  installHooks(paths, claudeHome);
-  expect(hooksIn(paths, claudeHome)).toBe('all');
-  removeHooks(paths, claudeHome);
-  expect([fs.readFileSync(file, 'utf8'), fs.statSync(file).mode & 0o777]).toEqual([text, 0o664]);
-});
+test.each(['', ' \n', '{}', '{"hooks":{}}', '{\r\n\t"hooks": {"Stop": [ ]}\r\n}'])(
+  '%j comes back as it was, with its mode',
+  (text) => {
+    const { paths, claudeHome, file } = scratch(text);
+    fs.chmodSync(file, 0o664);
+    installHooks(paths, claudeHome);
+    installHooks(paths, claudeHome);
+    expect(hooksIn(paths, claudeHome)).toBe('all');
+    removeHooks(paths, claudeHome);
+    expect([fs.readFileSync(file, 'utf8'), fs.statSync(file).mode & 0o777]).toEqual([text, 0o664]);
+  },
+);
 
 test.each([
   '{ "model": "opus", }',

@@ -48,7 +48,11 @@ onLinux("a container's record counts as a writer for a while, and its process is
 test('without /proc, a process that began after its record was made is another one', () => {
   const row = 'S+   ttys003  Thu Dec  3 20:13:52 2026     claude --continue TERM=xterm AIPAGER_SESSION=abc123\n';
   const at = (time: string) => ({ startedAt: Date.parse(`2026-12-03T${time}Z`) });
-  expect(identityInRow(row, at('20:13:52.400'))).toEqual({ isSure: true, hostedAs: 'abc123', terminal: '/dev/ttys003' });
+  expect(identityInRow(row, at('20:13:52.400'))).toEqual({
+    isSure: true,
+    hostedAs: 'abc123',
+    terminal: '/dev/ttys003',
+  });
   expect(identityInRow(row, at('20:13:51'))).toBeNull();
   expect(identityInRow(row.replace('claude', 'vim'), at('20:13:53'))).toBeNull();
   expect(identityInRow('', at('20:13:53'))).toBeNull();
