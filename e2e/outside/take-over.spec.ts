@@ -65,6 +65,7 @@ test('no way leads to a second writer, and taking over ends the process outside 
   await other.run('Which bird?');
   expect(world.model.prompts().join()).toContain('Remember the heron');
   expect(await outsideSessions(world)).toEqual([]);
+  expect((await world.cli('session', 'again', '--', '--continue')).stderr).toContain('is already running, as');
   expect(JSON.stringify(admin.frames)).not.toContain('"outside"');
 
   // A suspended process takes no signal until it is continued.
