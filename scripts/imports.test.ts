@@ -8,6 +8,7 @@ const LAYERS = [
   ['main'],
   ['http', 'bot', 'wiring'],
   ['machines'],
+  ['outside'],
   ['approvals', 'branches', 'files', 'previews', 'search', 'drafts'],
   ['usage'],
   ['sessions'],

@@ -29,6 +29,7 @@ import { guardHandlers } from './http/routes/guards.ts';
 import { linkHandlers } from './http/routes/link.ts';
 import { linkingHandlers } from './http/routes/machines.ts';
 import { describeMe, meHandlers } from './http/routes/me.ts';
+import { outsideHandlers } from './http/routes/outside.ts';
 import { peopleHandlers } from './http/routes/people.ts';
 import { policyHandlers } from './http/routes/policy.ts';
 import { previewHandlers } from './http/routes/previews.ts';
@@ -139,6 +140,7 @@ export async function startDaemon(): Promise<Daemon> {
       pictures: core.pictures,
       sendToChat: async (...file) => bot?.sendFile(...file),
     }),
+    ...outsideHandlers(core.outside.list),
     ...draftHandlers(drafts),
     ...previewHandlers(previews),
     ...searchHandlers(search),
@@ -153,7 +155,7 @@ export async function startDaemon(): Promise<Daemon> {
     ...guardHandlers({ estop, switches, codes, audit }),
     ...systemHandlers({ settings, rights, changeNotifications, updates, portNumber, botHealth, tunnelState }),
   };
-  const frames = createFrames({ estop, sessions, history, approvals, meOf, problems, machinesOf });
+  const frames = createFrames({ ...everywhere, history, meOf, problems });
   const live = createLive({ ...everywhere, log, settings, redactor, access, presence, frames, drafts, problems });
   const reroute = createReroute({
     ...{ rights, machines, sessions, gathered: gatheredHandlers(handlers, machines) },
@@ -165,6 +167,7 @@ export async function startDaemon(): Promise<Daemon> {
   const tunnel = startTunnel({ paths, settings, bus, log, port: portNumber });
   bot = startBot({ ...base, ...everywhere, ...forChat, people, redactor, files, presence, tunnel });
   for (const { id, launch } of records.live()) agent.attach(id, launch.at);
+  core.outside.listen(() => live.hasViewers() || hub.get() !== null);
   await agent.reached();
 
   // The daemon's side as a linked machine serves only what is its own.
@@ -172,7 +175,7 @@ export async function startDaemon(): Promise<Daemon> {
   const serve = createLinkServer({
     ...own,
     handlers: { ...handlers, ...linkHandlers({ ...own, leaveHub: () => asMachine.leave(null) }) },
-    openFeed: createFeed({ ...own, meOf, problems, deskAt: everywhere.deskAt }),
+    openFeed: createFeed({ ...own, outside: core.outside.list, meOf, problems, deskAt: everywhere.deskAt }),
   });
   const asMachine = createHubLinking({ ...own, serve });
   const links = () => [...asHub.states(), ...asMachine.states()];

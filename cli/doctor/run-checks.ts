@@ -7,6 +7,7 @@ import { claudeLogin, claudeSettings, claudeVersion, hooks, screen } from './cla
 import { address, daemon, service } from './daemon.ts';
 import { fileModes } from './file-modes.ts';
 import { links } from './links.ts';
+import { outsideHooks } from './outside.ts';
 import { rules, sandbox } from './policy.ts';
 import { projects } from './projects.ts';
 import { pythonAipager } from './python-aipager.ts';
@@ -22,6 +23,7 @@ const CHECKS: Record<string, Check> = {
   Screen: screen,
   Hooks: hooks,
   'Claude settings': claudeSettings,
+  'Outside sessions': outsideHooks,
   Sandbox: sandbox,
   Rules: rules,
   'Bot token': botToken,

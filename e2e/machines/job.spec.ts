@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { card, composer, finished, send, sheet, tap, timeline } from '../app/steps.ts';
 import { serving, shut, visit } from '../content/serving.ts';
 import { bash, expect, OWNER, until } from '../harness/world.ts';
+import { isAlive, outside, plainClaude } from '../outside/plain.ts';
 import { test } from './linked.ts';
 
 test("another machine's sessions work as the hub's own do, in the app, the API and the chat", async ({
@@ -110,6 +111,23 @@ test("another machine's sessions work as the hub's own do, in the app, the API a
     await app.check('usage-of-machines');
   });
 
+  await test.step('a session that was started outside there asks on the phone, and is taken over', async () => {
+    await there.cli('outside', 'on');
+    const desk = await plainClaude(there);
+    there.model.script('By hand', [bash('touch by-hand'), 'Done by hand.']);
+    await desk.submit('By hand');
+    await phone.tap(await phone.waitFor(/devbox\/shop \(outside aipager\) wants.*touch by-hand/s), 'Allow');
+    await phone.waitFor('devbox/shop (outside aipager)\nDone by hand.');
+    const { pid } = await outside(world, ({ machine, status }) => machine === 'devbox' && status === 'idle');
+    await app.back();
+    await app.button(/By hand.* on devbox/).click();
+    await expect(timeline(app)).toContainText('Done by hand.');
+    await app.button('Take over').click();
+    await tap(sheet(app), 'Take over');
+    await expect(composer(app)).toBeVisible();
+    expect(isAlive(pid)).toBe(false);
+  });
+
   await test.step("a preview has its address on the hub, and closes on its machine's own e-stop", async () => {
     await there.configure({ autonomy: { level: 'full' } });
     const { port, route } = await serving(there, undefined, () => devbox.session({ name: 'site' }), world);
@@ -138,6 +156,6 @@ test("another machine's sessions work as the hub's own do, in the app, the API a
     await expect(app.page.getByText('devbox')).toHaveCount(0);
     expect((await world.api().call('GET', base)).status).toBe(404);
     await until('the machine to forget its hub', async () => !(await there.cli('status')).stdout.includes('hub'));
-    expect(JSON.parse((await there.cli('status', '--json')).stdout).sessions).toHaveLength(3);
+    expect(JSON.parse((await there.cli('status', '--json')).stdout).sessions).toHaveLength(4);
   });
 });

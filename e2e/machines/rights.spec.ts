@@ -41,6 +41,7 @@ test('a laptop joins with a restricted key, caps what the hub may do, and gains 
         add: [{ list: 'allow', text: 'Bash(ls *)' }],
       }),
     ).toBe(403);
+    expect(await statusOf('GET', '/api/outside?machine=laptop')).toBe(403);
     expect(await statusOf('GET', '/api/people?machine=laptop')).toBe(400);
     expect(await statusOf('GET', '/api/projects?machine=nowhere')).toBe(404);
     there.model.script('Leave', [bash('touch ~/outside', { dangerouslyDisableSandbox: true })]);

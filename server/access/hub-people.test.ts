@@ -4,6 +4,7 @@ import { isWithin } from '../config/paths.ts';
 import { Config } from '../config/schema.ts';
 import { Capability, Level } from '../contract/rights.ts';
 import { acrossLink } from './hub-people.ts';
+import { isOwner } from './owner.ts';
 import { createRights } from './rights.ts';
 
 const FOLDERS = ['/w', '/w/a', '/w/a/deep', '/w/b', '/elsewhere'];
@@ -69,4 +70,10 @@ test("the machine's own role of the same name adds its rules, and someone whom t
   const rights = rightsWith({ ...developer, folders: null }, { roles: { developer: { deny: ['Bash(own *)'] } } });
   expect(rights.roleOf({ id: acrossLink(7) })).toMatchObject({ deny: ['Bash(own *)'], folders: null });
   expect(rights.can({ id: acrossLink(9) }, 'view')).toBe(false);
+});
+
+test("the hub's owner counts as an owner here only under no cap", () => {
+  const owner = { ...developer, name: 'owner', capabilities: Capability.options, folders: null };
+  const counts = (hub: object) => isOwner(rightsWith(owner, { hub }), { id: acrossLink(7) });
+  expect([{}, { projects: ['/w'] }, { max_role: 'admin' }].map(counts)).toEqual([true, false, false]);
 });

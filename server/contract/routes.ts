@@ -6,6 +6,7 @@ import { fileRoutes } from './files.ts';
 import { grantRoutes } from './grants.ts';
 import { guardRoutes } from './guards.ts';
 import { machineRoutes, meRoutes } from './live.ts';
+import { outsideRoutes } from './outside.ts';
 import { peopleRoutes } from './people.ts';
 import { policyRoutes } from './policy.ts';
 import { previewRoutes } from './previews.ts';
@@ -21,6 +22,7 @@ export const routes = {
   ...meRoutes,
   ...machineRoutes,
   ...sessionRoutes,
+  ...outsideRoutes,
   ...taskRoutes,
   ...terminalRoutes,
   ...approvalRoutes,

@@ -6,13 +6,17 @@ import { LOGIN_NEEDED } from './trouble.ts';
 import { type Authors, turnKey } from './turns/authors.ts';
 import type { Usage } from './usage.ts';
 
-/** `key` names it, so that it is sent once. */
+/**
+ * `key` names it, so that it is sent once. `sessionName` is for a session outside, which has no record. `files` is for an
+ * answer from a linked machine: those that it names, by the id of the person who may see them.
+ */
 export type SessionNotice = {
   key: string;
   sessionId: string;
+  sessionName?: string;
   authors: Person[];
   text: string;
-} /** `files`: for an answer from a linked machine, those that it names, by the id of the person who may see them. */ & (
+} & (
   | { type: 'answer'; turnId: string; files?: Record<string, string[]> }
   /** An API error, a crash, a message that could not be delivered. */
   | { type: 'trouble'; detail?: string }

@@ -21,7 +21,8 @@ export type Presence = {
 
 type PresenceDeps = {
   settings: Pick<Settings, 'get'>;
-  rights: Rights /** When a key was last pressed at a session's desk, or 0. */;
+  rights: Rights;
+  /** When a key was last pressed at a session's desk, or 0. */
   deskAt(sessionId: string): number;
 };
 

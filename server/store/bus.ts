@@ -22,7 +22,7 @@ export type CoreEvent =
   | { type: 'draft'; people: number[]; draft: NewDraft }
   /** A linked machine has changed: its `state`, `all` that it shows, or also `timelines` in ways that no event told. */
   | { type: 'machines'; outdates: 'state' | 'all' | 'timelines' }
-  | { type: 'changed'; topic: Topic; sessionId?: string };
+  | { type: 'changed'; topic: Topic; sessionId?: string; count?: number };
 
 /**
  * Announces changes once their transaction is stored, and never if it is rolled back. Subscribers cannot affect it and

@@ -1,5 +1,6 @@
 import type { Approvals } from '../approvals/approvals.ts';
 import type { AgentDriver } from '../claude/driver.ts';
+import type { Actor } from '../contract/rights.ts';
 import { busEverywhere, listMachines } from '../machines/everywhere/announcements.ts';
 import { approvalsEverywhere } from '../machines/everywhere/approvals.ts';
 import { createChatActions, withFullNames } from '../machines/everywhere/chat.ts';
@@ -16,7 +17,10 @@ import type { Infrastructure } from '../store/infrastructure.ts';
 import type { wireCore } from './core.ts';
 import type { Services } from './services.ts';
 
-type MachinesDeps = Pick<ReturnType<typeof wireCore>, 'records' | 'sessions' | 'sending' | 'stopping' | 'projects'> & {
+type MachinesDeps = Pick<
+  ReturnType<typeof wireCore>,
+  'records' | 'sessions' | 'sending' | 'stopping' | 'projects' | 'outside'
+> & {
   approvals: Approvals;
   agent: AgentDriver;
   notifyChat: NotifyChat;
@@ -40,11 +44,19 @@ export function wireMachines(base: Infrastructure, services: Services, own: Mach
   const approvals = approvalsEverywhere(own.approvals, machines, sessions, rights);
   const estop = estopEverywhere(services.estop, machines);
   const send = sendEverywhere({ sending, machines, sessions, rights });
+  function countOutside(actor: Actor): number | undefined {
+    const here = own.outside.list.count(actor);
+    return here === undefined ? here : machines.all().reduce((sum, { outsideCount }) => sum + outsideCount(), here);
+  }
   const everywhere = {
     ...{ rights, sessions, approvals, estop, send },
     bus: busEverywhere(base.bus, machines, estop),
     sessionServers: serversEverywhere(ownServers, { machines, sessions, rights, estop }),
-    deskAt: (id: string): number => agent.state(id)?.deskAt ?? machines.ofSession(id)?.deskAt(id) ?? 0,
+    deskAt: (id: string): number =>
+      agent.state(id)?.deskAt ??
+      own.outside.deskAt(id) ??
+      Math.max(0, ...machines.all().map(({ deskAt }) => deskAt(id))),
+    outside: { count: countOutside },
     machinesOf: listMachines({ machines, rights, problemOf: asHub.problemOf }),
   };
   const forChat = {

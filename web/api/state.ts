@@ -14,6 +14,8 @@ export type LiveState = {
   problems: string[];
   /** Only on a hub. */
   linked?: Machines;
+  /** How many sessions run outside aipager. Only an owner is told. */
+  outside?: number;
 };
 
 export const NOT_CONNECTED: LiveState = {
@@ -35,8 +37,8 @@ function upsert<Item extends { id: string }>(items: Item[], item: Item): Item[] 
 export function applyFrame(state: LiveState, frame: LiveFrame): LiveState {
   switch (frame.type) {
     case 'hello': {
-      const { me, sessions, approvals, estop, problems, linked } = frame;
-      return { connection: 'live', refusal: null, me, sessions, approvals, estop, problems, linked };
+      const { me, sessions, approvals, estop, problems, linked, outside } = frame;
+      return { connection: 'live', refusal: null, me, sessions, approvals, estop, problems, linked, outside };
     }
     case 'session':
       return { ...state, sessions: upsert(state.sessions, frame.session) };
@@ -48,6 +50,8 @@ export function applyFrame(state: LiveState, frame: LiveFrame): LiveState {
       return { ...state, linked: frame.linked };
     case 'estop':
       return { ...state, estop: frame.estop };
+    case 'changed':
+      return frame.topic === 'outside' ? { ...state, outside: frame.count } : state;
     default:
       return state;
   }

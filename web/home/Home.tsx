@@ -15,6 +15,7 @@ import './home.css';
 const Recap = lazy(() => import('./Recap.tsx'));
 // Lazy, because most visits have nothing for it to show.
 const NeedsYou = lazy(() => import('./NeedsYou.tsx'));
+const OutsideList = lazy(() => import('../outside/OutsideList.tsx'));
 
 const MachineNotices = lazy(() => import('../machines/MachineNotices.tsx'));
 
@@ -47,6 +48,7 @@ export function Home({ requests, openSession }: { requests: Card[]; openSession?
   const pending = useLive((state) => state.approvals.length);
   const problems = useLive((state) => state.problems);
   const machines = useLive((state) => state.linked?.machines);
+  const outside = useLive((state) => state.outside);
   const cannotStart = useWhyNot('start', 'start sessions');
   const canStart = useCan('start');
   const since = useStore(awaySince);
@@ -93,9 +95,9 @@ export function Home({ requests, openSession }: { requests: Card[]; openSession?
           ))}
           <LazyBoundary fallback={false}>{machines && <MachineNotices machines={machines} />}</LazyBoundary>
           <LazyBoundary fallback={false}>{since !== null && <Recap since={since} />}</LazyBoundary>
-          {sessions.length > 0 ? (
-            <SessionList sessions={sessions} openSession={openSession} />
-          ) : (
+          {sessions.length > 0 && <SessionList sessions={sessions} openSession={openSession} />}
+          <LazyBoundary fallback={false}>{!!outside && <OutsideList openSession={openSession} />}</LazyBoundary>
+          {sessions.length === 0 && !outside && (
             <Empty icon="terminal" title="No sessions yet">
               {canStart ? (
                 <>

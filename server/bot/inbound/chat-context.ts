@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../contract/errors.ts';
+import { isOutsideId } from '../../contract/outside-id.ts';
 import { fullName } from '../../contract/places.ts';
 import type { Actor } from '../../contract/rights.ts';
 import type { Session } from '../../contract/sessions.ts';
@@ -16,6 +17,8 @@ export type ChatContextDeps = { outbox: Outbox; audience: Audience; sessions: Pi
 
 const MAX_CHOICES = 20;
 const MAX_SWITCHES = 6;
+const NOT_TYPEABLE =
+  'That session was started outside aipager, so nothing can be typed into it, and this was not passed on. Take it over in the app first.';
 
 const choicesOf = (live: Session[]) =>
   live.map((one) => ({ label: `${one.name} · ${one.offlineSince ? 'offline' : one.status}`, value: one.id }));
@@ -88,6 +91,7 @@ export function createChatContext(
   function session(question: string, name?: string): Session | null {
     const [visible, live] = [sessions(), liveSessions()];
     const id = chosen ?? repliedTo?.sessionId;
+    if (!name && isOutsideId(id)) throw new Refusal('conflict', NOT_TYPEABLE);
     if (name || id) {
       const isNamed = (full: string, machine?: string): boolean =>
         full.toLowerCase() === fullName(machine, name ?? '').toLowerCase();

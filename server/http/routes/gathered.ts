@@ -1,8 +1,11 @@
 import * as z from 'zod';
+import { isOwner } from '../../access/owner.ts';
+import { NOBODY } from '../../access/roles.ts';
 import { Refusal } from '../../contract/errors.ts';
 import type { Routes } from '../../contract/routes.ts';
 import { gather } from '../../machines/everywhere/gathering.ts';
 import { mergeHits, mergeUsage } from '../../machines/everywhere/merging.ts';
+import type { LinkedMachine } from '../../machines/hub/machine.ts';
 import type { Machines } from '../../machines/hub/machines.ts';
 import { HITS_PER_PAGE } from '../../search/search.ts';
 import { parseJson } from '../../store/json.ts';
@@ -39,6 +42,22 @@ export function gatheredHandlers(own: Handlers<Routes>, machines: Machines): Par
         connection.call('GET /api/usage', actor, { query }),
       );
       return { ...mergeUsage(here, replies), unreached };
+    },
+    async 'GET /api/outside'(call) {
+      const { actor } = call;
+      const here = await own['GET /api/outside'](call);
+      const isOwnerThere = ({ meOf }: LinkedMachine): boolean =>
+        isOwner({ roleOf: () => meOf(actor.id)?.role ?? NOBODY }, actor);
+      const { replies, unreached } = await gather(
+        machines,
+        actor,
+        ({ connection }) => connection.call('GET /api/outside', actor, {}),
+        isOwnerThere,
+      );
+      const others = replies.flatMap(({ machine, reply }) =>
+        reply.sessions.map((session) => ({ ...session, machine })),
+      );
+      return { sessions: [...here.sessions, ...others], unreached };
     },
     async 'GET /api/recap'(call) {
       const { actor, query } = call;

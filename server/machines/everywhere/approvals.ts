@@ -1,7 +1,9 @@
+import { isOwner } from '../../access/owner.ts';
 import type { Rights } from '../../access/rights.ts';
 import type { Approvals } from '../../approvals/approvals.ts';
 import type { Card } from '../../contract/approvals.ts';
 import { Refusal } from '../../contract/errors.ts';
+import { isOutsideId } from '../../contract/outside-id.ts';
 import type { Actor } from '../../contract/rights.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import type { LinkedMachine } from '../hub/machine.ts';
@@ -30,6 +32,7 @@ export function approvalsEverywhere(own: Approvals, machines: Machines, sessions
     machines.all().flatMap((machine) => [...machine.mirror.requests.values()].map((request) => ({ machine, request })));
 
   function maySee(actor: Actor, { request }: Asked): boolean {
+    if (isOutsideId(request.approval.sessionId)) return isOwner(rights, actor);
     const place = sessions.projectOf(request.approval.sessionId);
     return place !== undefined && rights.can(actor, 'view', place);
   }

@@ -8,8 +8,11 @@ export async function gather<Reply>(
   machines: Machines,
   actor: Actor,
   ask: (machine: LinkedMachine) => Promise<Reply>,
+  isWanted = (_: LinkedMachine): boolean => true,
 ): Promise<{ replies: Required<From<Reply>>[]; unreached: string[] }> {
-  const asked = machines.all().filter((machine) => machine.meOf(actor.id)?.role.capabilities.includes('view'));
+  const asked = machines
+    .all()
+    .filter((machine) => machine.meOf(actor.id)?.role.capabilities.includes('view') && isWanted(machine));
   const replies = await Promise.all(
     asked.map(async (machine) => ({
       machine: machine.name,

@@ -48,11 +48,13 @@ export function sessionsEverywhere(own: Sessions, machines: Machines, rights: Ri
         throw new Refusal('forbidden', `Your role has no folder on ${machine.name}. Ask an owner.`);
       return machine.adopt(await machine.connection.call('POST /api/sessions', actor, { body }));
     },
-    async restart(actor, id) {
+    async restart(actor, id, body = {}) {
       const machine = machines.ofSession(id);
-      if (!machine) return own.restart(actor, id);
+      if (!machine) return own.restart(actor, id, body);
       get(actor, id);
-      return machine.adopt(await machine.connection.call('POST /api/sessions/:id/restart', actor, { params: { id } }));
+      return machine.adopt(
+        await machine.connection.call('POST /api/sessions/:id/restart', actor, { params: { id }, body }),
+      );
     },
   };
 }

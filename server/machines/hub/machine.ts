@@ -2,6 +2,8 @@ import type { HubPerson } from '../../access/hub-people.ts';
 import type { Approval } from '../../contract/approvals.ts';
 import { messageOf, Refusal } from '../../contract/errors.ts';
 import type { Me } from '../../contract/live.ts';
+import { isOutsideId } from '../../contract/outside-id.ts';
+import { fullName } from '../../contract/places.ts';
 import type { Session } from '../../contract/sessions.ts';
 import type { TimelineEvent } from '../../contract/timeline.ts';
 import type { Estop } from '../../guards/estop.ts';
@@ -30,6 +32,8 @@ export type LinkedMachine = {
   receiveRequest(request: FeedRequest): void;
   /** When a key was last pressed at a session's desk, by the hub's clock, or 0. */
   deskAt(sessionId: string): number;
+  /** How many sessions run outside aipager there. */
+  outsideCount(): number;
   /** Nothing is stored or announced after this. The link stays for `lingerMs`, so that a last call gets out. */
   close(lingerMs?: number): void;
 };
@@ -47,7 +51,9 @@ const SAVE_MS = 10_000;
 export function createLinkedMachine(name: string, deps: LinkedMachineDeps): LinkedMachine {
   const { db, settings, log, estop, notifyChat, publish } = deps;
   const mirror = createMirror(name, deps);
-  const desks = new Map<string, number>();
+  const isOwn = (sessionId: string): boolean => mirror.sessions.has(sessionId) || isOutsideId(sessionId);
+  let desks = new Map<string, number>();
+  let outside = 0;
   let rev: number | undefined;
   let isCaughtUp = false;
 
@@ -119,7 +125,7 @@ export function createLinkedMachine(name: string, deps: LinkedMachineDeps): Link
   function receiveSnapshot(snapshot: Snapshot): void {
     const requests = mirror.replace(snapshot);
     const missed = rev === undefined ? null : snapshot.missed;
-    rev = snapshot.rev;
+    ({ rev, outside } = snapshot);
     publish({ type: 'machines', outdates: missed ? 'all' : 'timelines' });
     missed?.forEach(receiveEvent);
     requests.forEach(announceRequest);
@@ -133,8 +139,9 @@ export function createLinkedMachine(name: string, deps: LinkedMachineDeps): Link
       case 'snapshot':
         return void receiveSnapshot(frame);
       case 'beat':
-        for (const [id, agoMs] of Object.entries(frame.desks))
-          if (mirror.sessions.has(id)) desks.set(id, Date.now() - agoMs);
+        desks = new Map(
+          Object.entries(frame.desks).flatMap(([id, agoMs]) => (isOwn(id) ? [[id, Date.now() - agoMs]] : [])),
+        );
         return;
       case 'session':
         return void (mirror.setSession(frame.session) && announceSession(frame.session.id));
@@ -143,6 +150,9 @@ export function createLinkedMachine(name: string, deps: LinkedMachineDeps): Link
         return void receiveEvent(frame.event);
       case 'request':
         return void receiveRequest(frame.request);
+      case 'outside':
+        outside = frame.count;
+        return void publish({ type: 'changed', topic: 'outside' });
       case 'estop':
         mirror.setFacts({ estop: frame.estop });
         return void announceState();
@@ -150,9 +160,10 @@ export function createLinkedMachine(name: string, deps: LinkedMachineDeps): Link
         return void ((frame.sessionId === undefined || mirror.sessions.has(frame.sessionId)) && publish(frame));
       case 'notice': {
         const { seq, notice } = frame;
+        const sessionName = notice.sessionName && fullName(name, notice.sessionName);
         // The outbox sends each key once, so a notice that comes again does no harm.
-        if (mirror.sessions.has(notice.sessionId))
-          db.transaction(() => notifyChat({ ...notice, key: `${name} ${notice.key}` }));
+        if (isOwn(notice.sessionId))
+          db.transaction(() => notifyChat({ ...notice, sessionName, key: `${name} ${notice.key}` }));
         return void connection.call('POST /link/notices/taken', null, { body: { seq } }).catch(() => {});
       }
     }
@@ -172,6 +183,7 @@ export function createLinkedMachine(name: string, deps: LinkedMachineDeps): Link
       return sessionOf(reported);
     },
     deskAt: (sessionId) => desks.get(sessionId) ?? 0,
+    outsideCount: () => (connection.offlineSince() === null ? outside : 0),
     close(lingerMs) {
       clearInterval(saving);
       connection.close(lingerMs);

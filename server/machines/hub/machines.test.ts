@@ -77,6 +77,7 @@ function makeHub() {
       requests: [],
       estop,
       problems: [],
+      outside: 0,
       rev: 0,
       missed: [],
       ...snapshot,

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isOutsideId } from '../../contract/outside-id.ts';
 import type { Session } from '../../contract/sessions.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
 import type { FeedRequest, Snapshot } from '../link/protocol.ts';
@@ -63,9 +64,9 @@ export function createMirror(name: string, { db, store, isTaken }: MirrorDeps): 
   function setRequest(request: FeedRequest): boolean {
     const { id, sessionId, outcome } = request.approval;
     const session = sessions.get(sessionId);
-    if (!session || (!requests.has(id) && isTaken('request', id, name))) return false;
+    if (!(session || isOutsideId(sessionId)) || (!requests.has(id) && isTaken('request', id, name))) return false;
     db.transaction(() => {
-      store.saveSession(name, session);
+      if (session) store.saveSession(name, session);
       store.saveRequest(name, request);
     });
     if (outcome) requests.delete(id);

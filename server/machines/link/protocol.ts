@@ -87,7 +87,13 @@ export const FeedRequest = z.object({
 });
 export type FeedRequest = z.infer<typeof FeedRequest>;
 
-const NoticeBase = z.object({ key: z.string(), sessionId: z.string(), authors: z.array(Person), text: z.string() });
+const NoticeBase = z.object({
+  key: z.string(),
+  sessionId: z.string(),
+  sessionName: z.string().optional(),
+  authors: z.array(Person),
+  text: z.string(),
+});
 export const FeedNotice = z.discriminatedUnion('type', [
   NoticeBase.extend({
     type: z.literal('answer'),
@@ -109,12 +115,15 @@ export const FeedFrame = z.discriminatedUnion('type', [
     requests: z.array(FeedRequest),
     estop: EstopState,
     problems: z.array(z.string()),
+    /** How many sessions run outside aipager there, as far as the hub's owners may know. */
+    outside: z.number(),
     rev: z.number(),
     missed: z.array(TimelineEvent).nullable(),
   }),
   z.object({ type: z.literal('session'), session: FeedSession }),
   z.object({ type: z.literal('event'), event: TimelineEvent }),
   z.object({ type: z.literal('request'), request: FeedRequest }),
+  z.object({ type: z.literal('outside'), count: z.number() }),
   z.object({ type: z.literal('estop'), estop: EstopState }),
   z.object({ type: z.literal('changed'), topic: z.enum(['policy', 'changes']), sessionId: z.string().optional() }),
   /** Sent on every feed until the hub says that it has taken it. */

@@ -1,14 +1,17 @@
 import { acrossLink, type KnownHub } from '../../access/hub-people.ts';
+import { isOwner } from '../../access/owner.ts';
 import type { Rights } from '../../access/rights.ts';
 import type { Approvals } from '../../approvals/approvals.ts';
 import type { Approval } from '../../contract/approvals.ts';
 import { messageOf } from '../../contract/errors.ts';
 import type { Me } from '../../contract/live.ts';
+import { isOutsideId } from '../../contract/outside-id.ts';
 import type { Actor } from '../../contract/rights.ts';
 import type { Session } from '../../contract/sessions.ts';
 import type { Files } from '../../files/files.ts';
 import type { Estop } from '../../guards/estop.ts';
 import type { Redactor } from '../../guards/redactor.ts';
+import type { OutsideList } from '../../outside/list.ts';
 import type { SessionNotice } from '../../sessions/chat-notices.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import type { Timeline } from '../../sessions/timeline/timeline.ts';
@@ -31,6 +34,7 @@ type FeedDeps = Pick<Infrastructure, 'settings' | 'bus' | 'log'> & {
   timeline: Pick<Timeline, 'rev' | 'changedAfter'>;
   files: Pick<Files, 'namedIn'>;
   notices: HubNotices;
+  outside: Pick<OutsideList, 'count'>;
   meOf(actor: Actor): Me;
   problems(): string[];
   deskAt(sessionId: string): number;
@@ -48,10 +52,11 @@ export function createFeed(deps: FeedDeps): OpenFeed {
   const viewersOf = (project?: string): Actor[] =>
     people().filter((one) => project && rights.can(one, 'view', project));
 
+  const owners = (): Actor[] => people().filter((one) => isOwner(rights, one));
+
   function byViewer<Value>(sessionId: string, valueFor: (actor: Actor) => Value): Record<string, Value> {
-    return Object.fromEntries(
-      viewersOf(sessions.projectOf(sessionId)).map((one) => [acrossLink(one.id), valueFor(one)]),
-    );
+    const viewers = isOutsideId(sessionId) ? owners() : viewersOf(sessions.projectOf(sessionId));
+    return Object.fromEntries(viewers.map((one) => [acrossLink(one.id), valueFor(one)]));
   }
 
   function requestOf(approval: Approval): FeedRequest {
@@ -103,7 +108,10 @@ export function createFeed(deps: FeedDeps): OpenFeed {
     }
 
     /** A new session's first events are announced before the session itself. */
-    const introduce = (id: string): boolean => shown.has(id) || sendSession(sessions.peek(id));
+    function introduce(id: string): boolean {
+      if (isOutsideId(id) && owners().length > 0) shown.set(id, true);
+      return shown.has(id) || sendSession(sessions.peek(id));
+    }
 
     function beat(): void {
       const agoMs = [...shown].flatMap(([id, runs]) => (runs ? [[id, Date.now() - deps.deskAt(id)] as const] : []));
@@ -114,7 +122,8 @@ export function createFeed(deps: FeedDeps): OpenFeed {
       const visible = sessions.all().filter(({ project }) => viewersOf(project).length > 0);
       shown.clear();
       for (const { id, ended } of visible) shown.set(id, !ended);
-      const isShown = ({ sessionId }: { sessionId: string }): boolean => shown.has(sessionId);
+      const isShown = ({ sessionId }: { sessionId: string }): boolean =>
+        isOutsideId(sessionId) ? introduce(sessionId) : shown.has(sessionId);
       const closed = requests.flatMap((id) => approvals.peek(id) ?? []).filter(({ outcome }) => outcome);
       const problems = deps.problems();
       sentProblems = problems.join();
@@ -122,6 +131,7 @@ export function createFeed(deps: FeedDeps): OpenFeed {
       send({
         ...{ type: 'snapshot', people: people().map(deps.meOf), sessions: visible, estop: estop.state(), problems },
         requests: [...approvals.open(), ...closed].filter(isShown).map(requestOf),
+        outside: owners().slice(0, 1).map(deps.outside.count)[0] ?? 0,
         rev: timeline.rev(),
         missed: after === undefined ? [] : (timeline.changedAfter(after)?.filter(isShown) ?? null),
       });
@@ -142,6 +152,8 @@ export function createFeed(deps: FeedDeps): OpenFeed {
       else if ((event.type === 'approval' || event.type === 'approval_closed') && introduce(event.approval.sessionId)) {
         beat();
         send({ type: 'request', request: requestOf(event.approval) });
+      } else if (event.type === 'changed' && event.topic === 'outside') {
+        if (owners().length > 0) send({ type: 'outside', count: event.count ?? 0 });
       } else if (event.type === 'changed') {
         const { topic, sessionId } = event;
         if (topic !== 'changes' && deps.problems().join() !== sentProblems) snapshot();
