@@ -1,6 +1,12 @@
 import type { ToolInput, Verdict } from '../server/contract/decision.ts';
 
-export type HookReply = { hookSpecificOutput?: Record<string, unknown>; continue?: false; stopReason?: string };
+export type HookReply = {
+  hookSpecificOutput?: Record<string, unknown>;
+  continue?: false;
+  stopReason?: string;
+  decision?: 'block';
+  reason?: string;
+};
 type DialogDecision = { behavior: 'allow'; updatedInput?: ToolInput } | { behavior: 'deny'; message: string };
 
 const reply = (hookEventName: string, fields: object): HookReply => ({
@@ -31,3 +37,6 @@ export const stopping = (denial: HookReply, stopReason: string): HookReply => ({
   continue: false,
   stopReason,
 });
+
+/** Drops a prompt before the model sees it. The reason is shown in the terminal. */
+export const refusedPrompt = (reason: string): HookReply => ({ decision: 'block', reason });

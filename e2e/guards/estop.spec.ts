@@ -1,9 +1,11 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '../harness/app.ts';
 import { bash, OWNER } from '../harness/world.ts';
 import { makeBusy } from './busy.ts';
+
+const sentToModel = (world) => JSON.stringify(world.model.requests.map(({ messages }) => messages));
 
 test('the e-stop in the app ends commands, denies requests and holds messages, and work goes on after it', async ({
   world,
@@ -28,6 +30,10 @@ test('the e-stop in the app ends commands, denies requests and holds messages, a
   await busy.event((event) => event.type === 'turn' && event.outcome === 'interrupted');
   expect((await busy.get()).hold).toContain('e-stop');
 
+  // Claude Code reports the killed background shell as a prompt, which must not reach the model.
+  await busy.event((event) => event.type === 'notice' && event.text.startsWith("Dev's e-stop stopped"));
+  await busy.status('idle');
+
   // The desk is not held back, but nothing that it asks for runs.
   const desk = world.desk('session', (await asking.status('idle')).name);
   world.model.script('Read it at the desk', [{ tool: 'Read', input: { file_path: `${world.project}/README.md` } }]);
@@ -36,6 +42,9 @@ test('the e-stop in the app ends commands, denies requests and holds messages, a
   await asking.event((event) => event.tool === 'Read' && event.decision.layer === 'estop');
   expect((await busy.event((event) => event.messageId === queued.id)).state).toBe('queued');
 
+  expect(sentToModel(world)).not.toContain('<task-id>');
+  expect(await busy.events('turn')).toHaveLength(1);
+
   await app.button(/E-stop engaged by Dev/).click();
   await expect(app.button('Resume')).toBeVisible();
   await app.check('estop-resume');
@@ -43,7 +52,35 @@ test('the e-stop in the app ends commands, denies requests and holds messages, a
   await busy.turnOf(queued);
   expect(await busy.run('Go on', [bash('echo again')])).toMatchObject([{ text: 'again' }]);
   expect(world.model.prompts().join()).toContain('Build for');
+  expect(sentToModel(world)).toContain('It did not finish or fail by itself');
   expect([running(), world.exists('touched')]).toEqual([0, false]);
+});
+
+test('the e-stop over an idle session with a background shell and a subagent wakes nobody', async ({ world }) => {
+  const session = await world.session({ level: 'full' });
+  world.model.script('Watch the logs', [bash('touch watching; sleep 900'), bash('touch late')]);
+  await session.run('Start both', [
+    bash('sleep 901', { run_in_background: true }),
+    { tool: 'Agent', input: { description: 'Watcher', prompt: 'Watch the logs', run_in_background: true } },
+    'Both are running.',
+  ]);
+  await world.telegram.waitFor(OWNER.id, 'Both are running.');
+  await expect.poll(() => world.exists('watching')).toBe(true);
+  world.model.otherwise('Woken.');
+
+  await world.cli('estop');
+  const notices = async () => (await session.events('notice')).map(({ text }) => text).sort();
+  await expect.poll(notices).toEqual([`Owner's e-stop stopped "Watcher".`, `Owner's e-stop stopped "sleep 901".`]);
+  await session.status('idle');
+  const { tasks } = await world.api().get(`/api/sessions/${session.id}/tasks`);
+  expect(tasks.map(({ state }) => state)).toEqual(['stopped', 'stopped']);
+
+  await world.cli('estop', 'resume');
+  await session.run('Go on', ['Going on.']);
+  await world.telegram.waitFor(OWNER.id, 'Going on.');
+  expect(await session.events('turn')).toMatchObject([{ outcome: 'done' }, { outcome: 'done' }]);
+  expect(JSON.stringify(world.telegram.messages())).not.toContain('Woken.');
+  expect(world.exists('late')).toBe(false);
 });
 
 test('with no daemon, no sandbox and a broken config, aipager estop still ends every command', async ({ world }) => {
@@ -58,6 +95,10 @@ test('with no daemon, no sandbox and a broken config, aipager estop still ends e
   expect(stopped).toMatchObject({ code: 0, stdout: expect.stringContaining('1 session was stopped') });
   expect(stopped.stdout).toMatch(/Fix this before you resume: .*config\.yaml/);
   await expect.poll(running).toBe(0);
+
+  const transcripts = path.join(world.home, '.claude/projects');
+  await expect.poll(() => spawnSync('grep', ['-rq', 'does not wake Claude', transcripts]).status).toBe(0);
+  expect(sentToModel(world)).not.toContain('<task-id>');
 
   fs.writeFileSync(world.paths.configFile, config);
   await world.start();

@@ -6,6 +6,7 @@ import {
   type HookReply,
   NO_OPINION,
   promptReply,
+  refusedPrompt,
   stopping,
 } from '../../hook/replies.ts';
 import { asksToEscape, type ToolCall, type ToolInput, withEscape } from '../contract/decision.ts';
@@ -20,6 +21,7 @@ export function replyTo(event: AgentEvent, answer: AgentAnswer): HookReply | { t
     return answer.decision === 'allow' ? formReply('accept', answer.values) : formReply('decline');
   const withContext = event.type === 'turn.started' ? promptReply : contextReply;
   if (answer.decision === 'none') return answer.context ? withContext(answer.context) : NO_OPINION;
+  if (event.type === 'turn.started' && answer.decision === 'deny') return refusedPrompt(answer.reason);
   if (event.type === 'tool.finished' || event.type === 'turn.started') return NO_OPINION;
   if (answer.decision === 'deny' && answer.endsTurn && event.type === 'tool.requested')
     return stopping(gateReply('deny', answer.reason), answer.reason);

@@ -31,7 +31,7 @@ const terminal = openTerminal({ ...spec, env: { ...spec.env, ...shared?.env } })
 if (servers) exposeServers(servers, shared?.commands, () => machineListeners(spec.id, terminal.process.pid, !shared));
 const journal = createJournal(spool, (numbered) => daemon?.send({ type: 'event', ...numbered }));
 const session = hostSession(terminal, journal, (view) => daemon?.send({ type: 'view', view }));
-const { keyboard, activity, waits, menus, desks } = session;
+const { keyboard, waits, menus, desks } = session;
 const groups = rememberGroups(spec.id, terminal.process.pid, spec.places.groups);
 terminal.onDrawn(groups.lookSoon);
 
@@ -75,7 +75,7 @@ function handleMessage(message: ToHost, peer: Wire<FromHost>): unknown {
     case 'interrupt':
       return session.interrupt();
     case 'halt':
-      activity.interrupt();
+      session.halt();
       killSessionCommands();
       return peer.send({ type: 'halted' });
     case 'end':

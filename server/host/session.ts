@@ -1,6 +1,6 @@
 import type { HookCall } from '../../hook/endpoint.ts';
-import { NO_OPINION, promptReply } from '../../hook/replies.ts';
-import { isNotification } from '../claude/notifications.ts';
+import { NO_OPINION, promptReply, refusedPrompt } from '../../hook/replies.ts';
+import { isNotification, NOT_WOKEN } from '../claude/notifications.ts';
 import { exactCopy } from '../claude/terminal/typing.ts';
 import { type Activity, createActivity } from './activity.ts';
 import { createDesks, type Desks } from './desks.ts';
@@ -28,6 +28,8 @@ export type HostedSession = {
   type(typing: Typing): Promise<void>;
   /** Stops the running turn. A message that is being typed is first let in, so that Esc cannot cut it. */
   interrupt(): void;
+  /** For the e-stop. Until the next prompt, a task's end starts no turn unless the daemon lets it. */
+  halt(): void;
   view(): HostState;
 };
 
@@ -52,6 +54,7 @@ export function hostSession(terminal: Terminal, journal: Journal, onView: (view:
   let next: { at: number; timer: NodeJS.Timeout } | null = null;
   let lastSent = '';
   let stopsAfterTyping = false;
+  let isHalted = false;
   let promptAt = 0;
   let dialogKeyAt: number | undefined;
   let note: string | undefined;
@@ -161,8 +164,10 @@ export function hostSession(terminal: Terminal, journal: Journal, onView: (view:
     // The daemon must know that the session is busy before it hears that the message arrived.
     look();
     // The daemon may have something to add about a task, such as who stopped it.
-    if (isTask && origin === 'other') waits.add('result', call, false, { origin });
+    const unanswered = isHalted && prompt_id !== runningTurn ? refusedPrompt(NOT_WOKEN) : NO_OPINION;
+    if (isTask && origin === 'other') waits.add('result', call, false, { origin }, unanswered);
     else {
+      isHalted = false;
       journal.add({ type: 'hook', payload: call.payload, origin });
       const copy = typed && (typed.exact || typed.isAltered) && exactCopy(typed.exact ?? typed.text, prompt);
       const context = [note, copy].filter(Boolean).join('\n\n');
@@ -218,5 +223,9 @@ export function hostSession(terminal: Terminal, journal: Journal, onView: (view:
       if (stopsAfterTyping) interrupt();
     },
     interrupt,
+    halt() {
+      isHalted = true;
+      activity.interrupt();
+    },
   };
 }

@@ -15,7 +15,14 @@ type DeskAnswer = Extract<WaitEnd, 'desk_yes' | 'desk_no'>;
 
 /** The hook calls that wait for the daemon, each of which ends exactly once. */
 export type Waits = {
-  add(kind: WaitKind, call: HookCall, inSubagent: boolean, more: { origin?: Origin; wasKeyed?: boolean }): void;
+  /** `unanswered` is the reply to a result that the daemon does not answer in time. */
+  add(
+    kind: WaitKind,
+    call: HookCall,
+    inSubagent: boolean,
+    more: { origin?: Origin; wasKeyed?: boolean },
+    unanswered?: object,
+  ): void;
   reply(id: string, body: object): void;
   hold(id: string): void;
   /** Notes a key that is about to reach a dialog. */
@@ -130,7 +137,7 @@ export function createWaits({ journal, terminal, keyboard, isTyping, lookAgain }
   const answeredOnScreen = (wait: Wait): boolean => wait.shown && keyboard.pressedAt() > wait.at;
 
   return {
-    add(kind, call, inSubagent, more) {
+    add(kind, call, inSubagent, more, unanswered = NO_OPINION) {
       const id = newWaitId();
       const numbered = journal.add({ type: 'hook', payload: call.payload, wait: id, ...more });
       const wait: Wait = {
@@ -146,7 +153,7 @@ export function createWaits({ journal, terminal, keyboard, isTyping, lookAgain }
       waits.set(id, wait);
       if (kind === 'gate')
         wait.deadline = setTimeout(() => end(wait, 'timeout', gateReply('deny', NO_DAEMON)), GATE_MS);
-      if (kind === 'result') wait.deadline = setTimeout(reply, RESULT_MS, id, NO_OPINION);
+      if (kind === 'result') wait.deadline = setTimeout(reply, RESULT_MS, id, unanswered);
       call.onAbandoned(() => {
         const keyAt = inSubagent ? strayNoAt : keyboard.pressedAt();
         const byKey = keyAt > Math.max(wait.at, claimedAt, Date.now() - 5 * KEY_MS);

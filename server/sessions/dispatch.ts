@@ -12,6 +12,7 @@ import type { Queue } from './messages/queue.ts';
 import type { Records } from './records.ts';
 import type { SandboxedCommands } from './sandboxed-commands.ts';
 import type { SessionViews } from './session-views.ts';
+import type { Halting } from './tasks/halting.ts';
 import type { Stopping } from './tasks/stopping.ts';
 import type { Tasks } from './tasks/tasks.ts';
 import type { Reconcile } from './timeline/reconcile.ts';
@@ -57,6 +58,7 @@ type HandlerDeps = {
   usage: Usage;
   tasks: Tasks;
   stopping: Stopping;
+  halting: Halting;
   troubles: Troubles;
   reconcile: Reconcile;
   localCommands: LocalCommands;
@@ -93,15 +95,17 @@ export function handlerTable(deps: HandlerDeps): HandlerTable {
     'shell.typed': [localCommands.showShellLine],
     'message.typed': [queue.recordTyping],
     'turn.started': [
-      tasks.noteNotification,
-      stopping.noteWaking,
-      prompts.assignAuthors,
-      turns.start,
-      prompts.show,
-      queue.confirmDelivery,
-      notes.forget,
-      conversation.recordMode,
-      ...usage['turn.started'],
+      deps.halting.unlessHalted([
+        tasks.noteNotification,
+        stopping.noteWaking,
+        prompts.assignAuthors,
+        turns.start,
+        prompts.show,
+        queue.confirmDelivery,
+        notes.forget,
+        conversation.recordMode,
+        ...usage['turn.started'],
+      ]),
     ],
     'reply.streamed': [turns.noteWords, replies.append],
     'turn.finished': [

@@ -3,6 +3,7 @@ import { createLocalCommands } from '../sessions/messages/local-commands.ts';
 import { createQueue } from '../sessions/messages/queue.ts';
 import { createSending } from '../sessions/messages/sending.ts';
 import { createSteering } from '../sessions/messages/steering.ts';
+import { createHalting } from '../sessions/tasks/halting.ts';
 import { createStopping } from '../sessions/tasks/stopping.ts';
 import { createTasks } from '../sessions/tasks/tasks.ts';
 import { createReplies } from '../sessions/timeline/replies.ts';
@@ -62,6 +63,7 @@ export function wireTurns(
   const turns = createTurns({
     ...{ db, redactor, agent, records, timeline, calls },
     ...{ messages, replies, snapshots, authors, notices, periods: state.periods },
+    isHalted: () => estop.state().engaged,
     onNeverRead: (id, messageId) => queue.failNeverRead(id, messageId),
   });
   const queue = createQueue({
@@ -84,6 +86,7 @@ export function wireTurns(
   return {
     ...{ replies, tasks, stopping, usage, troubles, steering, notices, turns, queue, sending, prompts, results },
     localCommands,
+    halting: createHalting({ db, bus, estop, agent, records, timeline, store, tasks, notes: state.notes }),
     subagents: createSubagents({ authors, calls }),
   };
 }

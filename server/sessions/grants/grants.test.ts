@@ -85,7 +85,7 @@ test.each(['session', 'project'])(
     expect(listed).toMatchObject([{ grant: { folder: `${home}/lib`, write: true }, problem: null }]);
     grants.remove(OWNER, listed[0].id);
     expect([read('lib/a').verdict, grants.list(OWNER), typed]).toEqual(['deny', [], []]);
-    const logged = audit.list(OWNER, { limit: 50 }).entries.filter(({ action }) => action.startsWith('grant.'));
+    const logged = (await audit.list(OWNER, { limit: 50 })).entries.filter(({ action }) => action.startsWith('grant.'));
     expect(logged.map(({ action }) => action)).toEqual(['grant.removed', 'grant.added', 'grant.added', 'grant.added']);
   },
 );

@@ -1,0 +1,64 @@
+import type { AgentDriver } from '../../claude/driver.ts';
+import type { Handler } from '../../claude/events.ts';
+import { NOT_WOKEN } from '../../claude/notifications.ts';
+import { isRunning } from '../../contract/task-states.ts';
+import type { Estop } from '../../guards/estop.ts';
+import type { Infrastructure } from '../../store/infrastructure.ts';
+import type { Notes } from '../messages/notes.ts';
+import type { Records } from '../records.ts';
+import type { Timeline } from '../timeline/timeline.ts';
+import { turnKey } from '../turns/authors.ts';
+import type { TaskRecord, TaskStore } from './store.ts';
+import type { Tasks } from './tasks.ts';
+
+/** The e-stop's hold on tasks. The hosts have killed their commands, and Claude Code reports each of those as a failure. */
+export type Halting = {
+  /** Drops a task's notification that would start a turn during the stop, and hands any other prompt to the handlers. */
+  unlessHalted(handlers: Handler<'turn.started'>[]): Handler<'turn.started'>;
+};
+
+type HaltingDeps = Pick<Infrastructure, 'db' | 'bus'> & {
+  estop: Pick<Estop, 'state'>;
+  agent: AgentDriver;
+  records: Records;
+  timeline: Timeline;
+  notes: Pick<Notes, 'add'>;
+  store: TaskStore;
+  tasks: Tasks;
+};
+
+export function createHalting({ db, bus, estop, agent, records, timeline, notes, store, tasks }: HaltingDeps): Halting {
+  function markStopped(id: string, task: TaskRecord | undefined): void {
+    if (!task || task.stoppedBy || task.state === 'done') return;
+    const { by } = estop.state();
+    const stoppedBy = by ? `${by}'s e-stop` : 'The e-stop';
+    tasks.save(id, { ...task, state: isRunning(task) ? 'stopping' : 'stopped', stoppedBy });
+  }
+
+  bus.subscribe((event) => {
+    if (event.type !== 'estop' || !event.estop.engaged) return;
+    db.transaction(() => {
+      for (const { id } of records.live()) for (const task of store.running(id)) markStopped(id, task);
+    });
+  });
+
+  return {
+    unlessHalted: (handlers) => (id, event) => {
+      const { origin, turnId, waitId = '' } = event;
+      if (origin.kind === 'task' && estop.state().engaged) {
+        // The CLI kills commands before the daemon has seen the stop.
+        if (origin.outcome === 'failed' || origin.outcome === 'stopped') markStopped(id, store.find(id, origin.taskId));
+        if (records.get(id).turn !== turnKey(turnId) && agent.isWaiting(id, waitId)) {
+          tasks.noteNotification(id, event);
+          const note = tasks.stopperOf(id, origin.taskId)?.note;
+          timeline.notice(id, 'info', note ?? 'A background task sent news during the e-stop. Claude was not woken.');
+          if (note)
+            notes.add(id, `${note} It did not finish or fail by itself. Do not start it again, unless they ask.`);
+          else notes.add(id, `Task ${origin.taskId} sent news during an emergency stop. Its output has it.`);
+          return agent.answer(id, waitId, { decision: 'deny', reason: NOT_WOKEN });
+        }
+      }
+      for (const handler of handlers) handler(id, event);
+    },
+  };
+}
