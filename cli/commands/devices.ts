@@ -12,26 +12,34 @@ export function define(program: Command): void {
     .description('pair a new device')
     .argument('<code...>', 'the pairing code that it shows')
     .action(confirm);
-  devices.command('revoke').description('sign a device out').argument('<id>', 'from `devices ls`').action(revoke);
+  devices
+    .command('revoke')
+    .description('unpair a device, which signs it out while pairing is on')
+    .argument('<id>', 'from `devices ls`')
+    .action(revoke);
   devices.command('revoke-links').description('end every link that `start` and `open` have given').action(revokeLinks);
 }
 
 function deviceLines({ required, devices }: DeviceList): string[] {
-  const rows = devices.map(({ id, paired, seenAt, name, person }) => [
+  const rows = devices.map(({ id, paired, pairedAt, seenAt, name, person }) => [
     id,
     paired ? 'paired' : 'waiting',
+    pairedAt ? new Date(pairedAt).toLocaleString() : '-',
     new Date(seenAt).toLocaleString(),
     name,
     `${person.name} (${person.id})`,
   ]);
   return [
-    ...(rows.length > 0 ? table([['ID', 'STATE', 'SEEN', 'DEVICE', 'PERSON'], ...rows]) : ['No devices.']),
+    ...(rows.length > 0 ? table([['ID', 'STATE', 'PAIRED', 'SEEN', 'DEVICE', 'PERSON'], ...rows]) : ['No devices.']),
     ...(required ? [] : ['Device pairing is off. Turn it on with security.device_pairing.enabled in config.yaml.']),
   ];
 }
 
+const listed = (): Promise<DeviceList> =>
+  viaDaemonOrOffline(callDaemon('GET /api/devices'), ({ devices, actor }) => devices.list(actor));
+
 async function list(options: { json?: boolean }): Promise<void> {
-  const found = await viaDaemonOrOffline(callDaemon('GET /api/devices'), ({ devices, actor }) => devices.list(actor));
+  const found = await listed();
   show(options, found, () => deviceLines(found));
 }
 
@@ -45,10 +53,16 @@ async function confirm(groups: string[]): Promise<void> {
 }
 
 async function revoke(id: string): Promise<void> {
-  await viaDaemonOrOffline(callDaemon('DELETE /api/devices/:id', { params: { id } }), ({ devices, actor }) =>
-    devices.revoke(actor, id),
+  const { signedOut } = await viaDaemonOrOffline(
+    callDaemon('DELETE /api/devices/:id', { params: { id } }),
+    ({ devices, actor }) => devices.revoke(actor, id),
   );
-  say('The device is signed out.');
+  if (signedOut) return say('The device is signed out.');
+  if ((await listed()).required) return say('The device was only waiting. Its pairing code no longer works.');
+  say(
+    'The device is forgotten, but it is still signed in: device pairing is off.',
+    'To lock it out, turn on security.device_pairing.enabled in config.yaml, then check `aipager devices ls` again.',
+  );
 }
 
 async function revokeLinks(): Promise<void> {

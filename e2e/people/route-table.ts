@@ -140,6 +140,7 @@ export function routeTable({ project, live, ended, request, message }: Scene): R
     // While pairing is off, a device is paired only for whoever may turn it on.
     'POST /api/devices': { least: 'owner', body: { key: randomUUID(), name: 'Phone' } },
     'POST /api/devices/confirm': { least: 'viewer', gives: 409, body: { code: 'none' } },
+    'PATCH /api/devices/:id': { least: 'viewer', ...ABSENT, body: { name: 'Work phone' } },
     'DELETE /api/devices/:id': { least: 'viewer', ...ABSENT },
     'DELETE /api/links': { least: 'owner' },
 

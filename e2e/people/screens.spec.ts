@@ -1,5 +1,5 @@
 import { expect, test } from '../harness/app.ts';
-import { addTeam, DEVELOPER, GUEST, STRANGER } from './team.ts';
+import { ADMIN, addTeam, DEVELOPER, GUEST, STRANGER } from './team.ts';
 
 test('the owner changes a role, invites, links a group and removes someone', async ({ world, openApp }) => {
   await addTeam(world, { roles: { contractor: { extends: 'developer', folders: ['~/shop'], approve_own: false } } });
@@ -43,6 +43,15 @@ test('the owner changes a role, invites, links a group and removes someone', asy
   await expect(theirs.page.getByText('You have no access')).toBeVisible();
   await theirs.check('no-access');
   await expect((await openApp({ person: STRANGER })).page.getByText('You have no access')).toBeVisible();
+
+  await world.api().patch(`/api/people/${ADMIN.id}`, { role: 'owner' });
+  await button(/You · /).click();
+  await sheet.getByRole('radio', { name: /^Developer/ }).click();
+  await button('Change role').click();
+  await expect(page.getByLabel('Lower your own role?')).toContainText('You cannot undo this yourself');
+  await check('people-own-role');
+  await button('Lower my role').click();
+  await expect(page.getByText('An owner or admin manages members')).toBeVisible();
 });
 
 test('a new device shows a code, opens once that is confirmed, and closes when revoked', async ({ world, openApp }) => {
@@ -73,7 +82,25 @@ test('a new device shows a code, opens once that is confirmed, and closes when r
   await expect(second.button('New session').first()).toBeVisible();
   await phone.check('people-devices');
 
-  await phone.button(/^Revoke Frontend/).click();
+  const sheet = phone.page.getByRole('dialog').last();
+  await phone.button(/^Frontend's/).click();
+  await sheet.getByLabel('Name').fill('work phone');
+  await phone.check('people-device');
+  await phone.button('Rename').click();
+  await phone.button(/^Frontend's work phone/).click();
   await phone.button('Revoke').click();
+  await phone.page.getByLabel("Revoke Frontend's work phone?").getByRole('button', { name: 'Revoke' }).click();
   await expect(pairingCode).not.toHaveText(secondCode);
+
+  await phone.button(/This device/).click();
+  await phone.button('Revoke').click();
+  await expect(phone.page.getByLabel('Revoke the device you are using?')).toContainText('You have no other device');
+  await phone.check('people-revoke-own');
+  await phone.button('Cancel').click();
+  await addTeam(world, { security: { device_pairing: { enabled: false } } });
+  await phone.button('Forget').click();
+  await expect(sheet).toContainText('This signs nobody out');
+  await phone.button('Cancel').click();
+  const [{ id }] = (await world.api().get('/api/devices')).devices;
+  expect((await world.cli('devices', 'revoke', id)).stdout).toContain('it is still signed in');
 });

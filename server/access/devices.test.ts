@@ -79,3 +79,29 @@ test('someone who is removed and added again has no devices', () => {
   people.add(CLI, { id: DEVELOPER.id, role: 'developer' });
   expect(mine.signIn()).toBe('device_unpaired');
 });
+
+test('a revocation says whether it signed anyone out', () => {
+  const { devices, phone, settings } = open(false);
+  const [early, later] = [phone(OWNER), phone(OWNER)];
+  expect([devices.revoke(OWNER, early.id).signedOut, early.signIn()]).toEqual([false, 'ok']);
+  settings.edit({ set: ['security', 'device_pairing', 'enabled'], value: true });
+  expect(early.signIn()).toBe('device_unpaired');
+  expect(devices.revoke(OWNER, phone(OWNER).id).signedOut, 'it only waited').toBe(false);
+  expect([devices.revoke(OWNER, later.id).signedOut, later.signIn()]).toEqual([true, 'device_unpaired']);
+});
+
+test('two like devices differ by which one asks, when each was paired and seen, and a name of their own', () => {
+  vi.useFakeTimers({ now: 1e12 });
+  const { devices, phone } = open(false);
+  const first = phone(OWNER);
+  vi.advanceTimersByTime(3_600_000);
+  const second = phone(OWNER);
+  vi.advanceTimersByTime(3_600_000);
+  first.signIn();
+  devices.rename(OWNER, second.id, 'Work phone');
+  expect(outcome(() => devices.rename(ADMIN, first.id, 'Mine now'))).toBe('not_found');
+  expect(devices.list(OWNER, first.key).devices).toMatchObject([
+    { name: 'iPhone', isCurrent: true, pairedAt: 1e12, seenAt: Date.now() },
+    { name: 'Work phone', isCurrent: false, pairedAt: 1e12 + 3_600_000, seenAt: 1e12 + 3_600_000 },
+  ]);
+});

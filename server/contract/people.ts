@@ -52,6 +52,10 @@ export const Device = z.object({
   paired: z.boolean(),
   /** When it last signed in, or asked to be paired. */
   seenAt: z.number(),
+  /** Null while it waits, and for one that an earlier version paired. */
+  pairedAt: z.number().nullable(),
+  /** It is the device that asks. */
+  isCurrent: z.boolean(),
 });
 export type Device = z.infer<typeof Device>;
 
@@ -68,6 +72,10 @@ export type Pairing = z.infer<typeof Pairing>;
 
 export const DeviceList = z.object({ required: z.boolean(), devices: z.array(Device) });
 export type DeviceList = z.infer<typeof DeviceList>;
+
+/** `signedOut` is false for a device that only waited, and for any while pairing is off. */
+export const Revoked = Done.extend({ signedOut: z.boolean() });
+export type Revoked = z.infer<typeof Revoked>;
 
 const ChatId = z.object({ id: z.coerce.number('Give the numeric Telegram id.').int('Give the numeric Telegram id.') });
 
@@ -86,7 +94,8 @@ export const peopleRoutes = {
   /** Asks to be paired. Asking again gives the same code, so a waiting device repeats this. */
   'POST /api/devices': { body: NewDevice, reply: Pairing, unredacted: true, unpaired: true },
   'POST /api/devices/confirm': { body: z.object({ code: z.string().max(40) }), reply: Device },
-  'DELETE /api/devices/:id': { reply: Done },
+  'PATCH /api/devices/:id': { body: z.object({ name: Label }), reply: Done },
+  'DELETE /api/devices/:id': { reply: Revoked },
   /** Ends every link that `aipager start` and `aipager open` have given. */
   'DELETE /api/links': { reply: Done },
 } satisfies Record<string, Route>;

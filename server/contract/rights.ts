@@ -1,28 +1,7 @@
 import * as z from 'zod';
+import { CAPABILITIES } from './capabilities.ts';
 
-/** Each right, worded to follow "may" and "may not". */
-export const CAPABILITIES = {
-  view: 'see sessions and diffs',
-  message: 'send messages',
-  approve: 'answer requests',
-  start: 'start sessions',
-  estop: 'engage the e-stop',
-  preview: "open a preview of a session's server",
-  start_anywhere: 'start sessions outside the listed projects',
-  manage_sessions: "end, restart or change other people's sessions",
-  unsandboxed_shell: 'run commands without a working sandbox',
-  rules: 'change rules',
-  people: 'manage people',
-  updates: 'install updates',
-  commit: 'commit and push',
-  trust: 'trust a folder',
-  approve_protected: 'approve sandbox escapes, high risk, or protected and outside paths',
-  resume: 'resume after an e-stop',
-  commands: 'use every slash command',
-  terminal: 'send keys to the terminal',
-  security: 'change security settings',
-  any_workspace: 'work in the home folder, above it or under a forbidden path',
-};
+export { CAPABILITIES };
 export type Capability = keyof typeof CAPABILITIES;
 export const Capability = z.enum(Object.keys(CAPABILITIES) as Capability[]);
 

@@ -10,6 +10,8 @@ type Parsed<R, Part extends string, Otherwise = undefined> =
 export type Caller = {
   /** Whether the request came from the app in a browser at the machine, and not through a tunnel or proxy. */
   isAtMachine: boolean;
+  /** The key of the device that sent it. */
+  device?: string;
   /** Throws once this sign-in no longer holds, or would not hold for a request with these headers. */
   recheck(headers?: IncomingHttpHeaders): void;
 };

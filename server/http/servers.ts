@@ -54,7 +54,7 @@ export async function servePort(
       anonymous.delete(socket);
       const isAtMachine = [`http://127.0.0.1:${port}`, `http://localhost:${port}`].includes(headers.origin ?? '');
       const recheck = (now = headers): void => void access.recheck({ initData, device, headers: now });
-      return { actor, caller: { isAtMachine, recheck } };
+      return { actor, caller: { isAtMachine, device, recheck } };
     },
   });
   app.server.on('connection', (socket) => anonymous.add(socket.on('close', () => anonymous.delete(socket))));

@@ -2,24 +2,29 @@ import { type ReactElement, useState } from 'react';
 import { messageOf } from '../../server/contract/errors.ts';
 import type { Device, DeviceList } from '../../server/contract/people.ts';
 import { api } from '../api/client.ts';
-import { ago, confirm, IconButton, markBidi, Row, Section, Sheet, TextField, toast } from '../kit/index.ts';
+import { useCan } from '../api/live.ts';
+import { ago, Badge, clock, navigate, Row, Section, Sheet, TextField, toast } from '../kit/index.ts';
+import { DeviceSheet, label } from './DeviceSheet.tsx';
 
-const label = ({ name, person }: Device): string => markBidi(`${person.name}'s ${name}`);
-
-async function revoke(device: Device): Promise<void> {
-  const text = 'It is signed out at once, and needs a new code to come back.';
-  if (await confirm({ title: `Revoke ${label(device)}?`, text, action: 'Revoke', danger: true })) {
-    await api('DELETE /api/devices/:id', { params: { id: device.id } });
-  }
+function factsOf({ id, paired, pairedAt, seenAt }: Device): string {
+  if (!paired) return `Waiting to be confirmed · asked ${ago(seenAt)} · ${id}`;
+  return [`Seen ${ago(seenAt)}`, pairedAt && `paired ${clock(pairedAt)}`, id].filter(Boolean).join(' · ');
 }
 
 export function Devices({ required, devices }: DeviceList): ReactElement {
   const [confirming, setConfirming] = useState(false);
+  const [openId, setOpenId] = useState<string | null>(null);
+  const canSwitch = useCan('security');
+  const open = devices.find(({ id }) => id === openId);
   return (
     <>
       <Section
         title="Devices"
-        footer={required ? 'A new device sees nothing until its code is confirmed.' : 'Device pairing is off.'}
+        footer={
+          required
+            ? 'A new device sees nothing until its code is confirmed.'
+            : 'Device pairing is off, so any device of a member can sign in, listed here or not.'
+        }
       >
         {devices.map((device) => (
           <Row
@@ -27,14 +32,20 @@ export function Devices({ required, devices }: DeviceList): ReactElement {
             icon="device"
             tone={device.paired ? 'accent' : 'warning'}
             title={label(device)}
-            subtitle={`${device.paired ? 'Seen' : 'Waiting to be confirmed · asked'} ${ago(device.seenAt)}`}
-            trailing={
-              <IconButton icon="trash" kind="quiet" label={`Revoke ${label(device)}`} onClick={() => revoke(device)} />
+            subtitle={
+              <>
+                {device.isCurrent && <Badge tone="accent">This device</Badge>} {factsOf(device)}
+              </>
             }
+            onClick={() => setOpenId(device.id)}
           />
         ))}
+        {!required && canSwitch && <Row icon="shield" title="Turn pairing on" onClick={() => navigate('security')} />}
         {required && <Row acts icon="plus" title="Confirm a device" onClick={() => setConfirming(true)} />}
       </Section>
+      {open && (
+        <DeviceSheet device={open} facts={factsOf(open)} list={{ required, devices }} onClose={() => setOpenId(null)} />
+      )}
       {confirming && <ConfirmSheet onClose={() => setConfirming(false)} />}
     </>
   );

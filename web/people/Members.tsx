@@ -3,6 +3,7 @@ import type { Member, Roster } from '../../server/contract/people.ts';
 import { api } from '../api/client.ts';
 import { useMe, useWhyNot } from '../api/live.ts';
 import { Banner, capitalised, confirm, markBidi, Row, Section, Sheet, toast } from '../kit/index.ts';
+import { lossesOf } from './own-role.ts';
 import { RoleChoices } from './RoleChoices.tsx';
 
 export function Members({ roster }: { roster: Roster }): ReactElement {
@@ -37,16 +38,25 @@ function MemberSheet({ member, roles, onClose }: SheetProps): ReactElement {
   const whyNot = member.locked ?? offline;
   const name = markBidi(member.name);
   const params = { id: String(member.id) };
+  const me = useMe();
+  const isMe = member.id === me.id;
 
   async function save(): Promise<void> {
+    const next = roles.find((one) => one.name === role);
+    const text = isMe && next && lossesOf(me.role, next);
+    if (text && !(await confirm({ title: 'Lower your own role?', text, action: 'Lower my role', danger: true })))
+      return;
     await api('PATCH /api/people/:id', { params, body: { role } });
     toast('Role changed');
     onClose();
   }
 
   async function remove(): Promise<void> {
-    const text = 'They are signed out at once. Their queued messages are not sent, and their running turn is stopped.';
-    if (!(await confirm({ title: `Remove ${name}?`, text, action: 'Remove', danger: true }))) return;
+    const text = isMe
+      ? 'You are signed out at once, and need a new invitation to come back. Your queued messages are not sent, and your running turn is stopped.'
+      : 'They are signed out at once. Their queued messages are not sent, and their running turn is stopped.';
+    if (!(await confirm({ title: `Remove ${isMe ? 'yourself' : name}?`, text, action: 'Remove', danger: true })))
+      return;
     await api('DELETE /api/people/:id', { params });
     onClose();
   }

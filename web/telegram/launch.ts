@@ -17,6 +17,7 @@ export const launch = {
   /** The signed proof of who opened the app; empty when it was opened by its bare address. */
   initData: params.get('tgWebAppData') ?? '',
   inTelegram: params.has('tgWebAppPlatform'),
+  platform: params.get('tgWebAppPlatform'),
   version: params.get('tgWebAppVersion') ?? '6.0',
   themeParams: params.get('tgWebAppThemeParams'),
 };

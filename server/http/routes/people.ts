@@ -15,10 +15,11 @@ export function peopleHandlers({ people, devices }: PeopleRoutesDeps): Handlers<
     'DELETE /api/invitations/:id': ({ actor, params }) => done(people.withdraw(actor, params.id)),
     'POST /api/groups': ({ actor, body }) => done(people.groups.link(actor, body)),
     'DELETE /api/groups/:id': ({ actor, params }) => done(people.groups.unlink(actor, params.id)),
-    'GET /api/devices': ({ actor }) => devices.list(actor),
+    'GET /api/devices': ({ actor, caller }) => devices.list(actor, caller.device),
     'POST /api/devices': ({ actor, body }) => devices.requestPairing(actor, body),
     'POST /api/devices/confirm': ({ actor, body }) => devices.confirm(actor, body.code),
-    'DELETE /api/devices/:id': ({ actor, params }) => done(devices.revoke(actor, params.id)),
+    'PATCH /api/devices/:id': ({ actor, params, body }) => done(devices.rename(actor, params.id, body.name)),
+    'DELETE /api/devices/:id': ({ actor, params }) => devices.revoke(actor, params.id),
     'DELETE /api/links': ({ actor }) => done(devices.revokeLinks(actor)),
   };
 }
