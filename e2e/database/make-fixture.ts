@@ -50,6 +50,8 @@ async function live(world: World): Promise<void> {
   await session.send('Tidy up');
   await phone.waitFor('tidy.txt');
   await session.send('And then commit');
+  phone.block();
+  await until('the block', async () => !(await api.get('/api/system')).bot.ok);
   await world.stop();
 }
 

@@ -1,4 +1,5 @@
 import { expect, OWNER } from '../harness/world.ts';
+import { startTlsProxy } from '../stand-ins/tls-proxy.ts';
 import { test } from './outside.ts';
 
 const VIEWER = { id: 1002, name: 'Viewer' };
@@ -25,6 +26,7 @@ test("Settings follows the tunnel live, and only an admin's switch silences fina
   // The command cuts the back-off short.
   await expect.poll(async () => (await world.cli('miniapp', 'enable')).code).toBe(0);
   await expect(viewer.page.getByText('Cloudflare quick tunnel, over')).toBeVisible();
+  await expect(viewer.page.getByText('Up', { exact: true })).toBeVisible();
   expect((await world.api(VIEWER).call('PATCH', '/api/system/notifications', { answers: false })).status).toBe(403);
   expect(registry.asked).toEqual([]);
   await viewer.close();
@@ -49,4 +51,35 @@ test('the audit log names who changed the notifications', async ({ world }) => {
   const { entries } = await world.api().get('/api/audit');
   expect(entries[0]).toMatchObject({ action: 'notifications.changed', actor: OWNER, detail: { holdSeconds: 5 } });
   expect((await world.api().get('/api/system')).notifications.holdSeconds).toBe(5);
+});
+
+test('Settings calls an address up only once it has answered, and knows of a block after a restart', async ({
+  world,
+  certificate,
+  openApp,
+}) => {
+  const proxy = await startTlsProxy({ certificate, target: () => world.port });
+  try {
+    await world.configure({ miniapp: { url: proxy.url } });
+    await world.start();
+    const local = await openApp({ route: 'settings' });
+    await expect(local.page.getByText('Not checked', { exact: true })).toBeVisible();
+    expect((await world.cli('status')).stdout).toContain('Not checked');
+    const proxied = await openApp({ route: 'settings', url: proxy.url });
+    await expect(proxied.page.getByText('Up', { exact: true })).toBeVisible();
+    await proxied.close();
+
+    await expect(local.page.getByText('Connected as')).toBeVisible();
+    world.telegram.user(OWNER).block();
+    await expect(local.page.getByText('Dev has blocked the bot')).toBeVisible();
+    await local.check('settings-untried');
+    await world.stop();
+    await expect(local.page.getByText('Unknown', { exact: true })).toHaveCount(2);
+    await world.start();
+    await expect.poll(async () => (await world.api().get('/api/system')).bot.detail).toContain('has blocked the bot');
+    world.telegram.user(OWNER).unblock();
+    await expect(local.page.getByText('Connected as')).toBeVisible();
+  } finally {
+    proxy.close();
+  }
 });

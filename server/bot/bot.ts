@@ -18,6 +18,7 @@ import type { CoreEvent } from '../store/bus.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
 import type { Projects } from '../workspace/projects.ts';
 import { createAudience } from './audience.ts';
+import { createClosedChats } from './closed-chats.ts';
 import { type BotConnection, type Poller, startPoller } from './connection.ts';
 import { healthOf } from './health.ts';
 import { createAdmission } from './inbound/admission.ts';
@@ -77,6 +78,8 @@ export function startBot(deps: BotDeps): Bot {
   const audience = createAudience({ settings, rights, people, sessions, presence });
   const openButton = createOpenButton({ tunnel, people });
 
+  const onHealth = (): void => bus.publish({ type: 'changed', topic: 'system' });
+  const closedChats = createClosedChats(db, onHealth);
   const storedOutbox = createOutbox(db, () => sender.wake());
   const outbox = withRedaction(storedOutbox, redactor.redact);
   const sender = createSender({
@@ -85,6 +88,8 @@ export function startBot(deps: BotDeps): Bot {
     presence,
     log,
     onMigrated,
+    closedChats,
+    onHealth,
     connection: () => poller?.connection() ?? null,
   });
   const isClosed = (chatId: number): boolean => sender.stalls().get(chatId)?.failure.kind === 'closed';
@@ -114,7 +119,7 @@ export function startBot(deps: BotDeps): Bot {
   const inbox = createInbox({ db, log }, handleMessage);
   const handleTap = createTapHandler({ db, log, sessions, redactor, audience, outbox, inbox, answers, uploads });
   const admits = createAdmission({ audience, outbox, people, rights });
-  const onUpdate = createUpdateHandler({ audience, inbox, sender, admits, handleTap, onMigrated });
+  const onUpdate = createUpdateHandler({ audience, inbox, sender, closedChats, admits, handleTap, onMigrated });
 
   let poller: Poller | undefined;
   let connectedTo = '';
@@ -163,7 +168,6 @@ export function startBot(deps: BotDeps): Bot {
     if (isStopped || (wanted === connectedTo && !retry)) return;
     connectedTo = wanted;
     void poller?.close();
-    const onHealth = (): void => bus.publish({ type: 'changed', topic: 'system' });
     poller = token ? startPoller({ token, apiRoot, log, onConnect, onUpdate, onHealth }) : undefined;
   }
 
@@ -189,7 +193,7 @@ export function startBot(deps: BotDeps): Bot {
       if (!poller) throw new Refusal('conflict', 'There is no bot yet. Download the file, or run `aipager setup`.');
       await uploads.send(actor, sessionId, file);
     },
-    health: () => healthOf({ settings, audience }, poller, sender),
+    health: () => healthOf({ settings, audience, closedChats }, poller, sender),
     reload: () => applyToken(poller?.health().ok === false),
     async stop() {
       isStopped = true;

@@ -1,10 +1,11 @@
 import type { Health } from '../contract/control.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
 import { type Audience, isGroup } from './audience.ts';
+import type { ClosedChats } from './closed-chats.ts';
 import { explainFailure, type Poller } from './connection.ts';
 import type { Sender } from './outbound/sender.ts';
 
-type HealthDeps = Pick<Infrastructure, 'settings'> & { audience: Audience };
+type HealthDeps = Pick<Infrastructure, 'settings'> & { audience: Audience; closedChats: Pick<ClosedChats, 'of'> };
 
 const LOSS_SHOWN_MS = 60 * 60_000;
 
@@ -23,13 +24,19 @@ export function healthOf(
   poller: Poller | undefined,
   sender: Pick<Sender, 'stalls' | 'lastLoss'>,
 ): Health {
-  const { audience, settings } = deps;
+  const { audience, settings, closedChats } = deps;
   if (!poller) return { ok: true, detail: 'No bot is set up. Run `aipager setup` to reach aipager from Telegram.' };
   const health = poller.health();
-  const bot = poller.connection()?.username;
+  const { username: bot, botId = 0 } = poller.connection() ?? {};
   if (!health.ok || !bot) return health;
   if (audience.members().length === 0)
     return { ok: true, detail: `${health.detail} Nobody is paired yet: run \`aipager setup\`.` };
+  const closed = closedChats.of(botId).filter(({ chatId }) => audience.mayRead(chatId));
+  if (closed.length > 0)
+    return {
+      ok: false,
+      detail: closed.map(({ chatId, detail }) => closedChat(audience, chatId, detail, bot)).join(' '),
+    };
   const [chatId, stall] = [...sender.stalls()].find(([id]) => audience.mayRead(id)) ?? [];
   if (chatId === undefined || !stall) {
     const loss = sender.lastLoss();

@@ -10,6 +10,8 @@ export const TunnelState = z.object({
   phase: z.enum(['off', 'starting', 'up', 'failed']),
   /** A managed address is set only while the phase is `up`. */
   url: z.string().nullable(),
+  /** aipager has been seen to answer at `url`. Without that, `up` says only that the address is set up. */
+  isReached: z.boolean().optional(),
   /** What it is doing, or what went wrong and what to do. */
   detail: z.string(),
 });

@@ -72,7 +72,7 @@ async function runTunnel(
     await sleep(options.dns_seconds * 1000, undefined, { signal });
     await awaitAnswer(url, deps, progress, signal);
     for (;;) {
-      progress.up(url, `Cloudflare quick tunnel, over ${protocol}.`);
+      progress.up(url, `Cloudflare quick tunnel, over ${protocol}.`, true);
       do await sleep(WATCH_MS, undefined, { signal });
       while (await isReady(log.metricsPort));
       progress.starting('The tunnel lost its connection and is reconnecting. It keeps its address.');

@@ -3,7 +3,7 @@ import { messageOf } from '../contract/errors.ts';
 import type { TunnelState } from '../contract/system.ts';
 
 /** How a tunnel reports its state. Only `up` publishes an address. */
-export type Progress = { starting(detail: string): void; up(url: string, detail: string): void };
+export type Progress = { starting(detail: string): void; up(url: string, detail: string, isReached?: boolean): void };
 
 /** Runs a tunnel once. It throws, saying what to do, when the tunnel fails or `signal` ends it. */
 export type Attempt = (progress: Progress, signal: AbortSignal) => Promise<never>;
@@ -30,9 +30,9 @@ export async function supervise(attempt: Attempt, report: Report, signal: AbortS
     let upSince = Number.POSITIVE_INFINITY;
     const progress: Progress = {
       starting: (detail) => report({ phase: 'starting', url: null, detail }),
-      up(url, detail) {
+      up(url, detail, isReached) {
         upSince = Math.min(upSince, Date.now());
-        report({ phase: 'up', url, detail });
+        report({ phase: 'up', url, detail, isReached });
       },
     };
     const error: unknown = await attempt(progress, signal).catch((thrown: unknown) => thrown);

@@ -83,7 +83,11 @@ export function startTunnel({ paths, settings, bus, log, port }: TunnelDeps, env
   return {
     url: () => state.url,
     state: () => state,
-    health: () => ({ ok: state.phase === 'up' || state.phase === 'off', detail: state.detail }),
+    health() {
+      const { phase, isReached, detail } = state;
+      const untried = phase === 'up' && !isReached ? ' Not checked; `aipager doctor` tries it.' : '';
+      return { ok: phase === 'up' || phase === 'off', detail: detail + untried };
+    },
     reload: () => apply(state.phase === 'failed'),
     openForPreview: (mode, target, report, signal) => supervise(attemptFor(mode, target, 'preview'), report, signal),
     stop() {

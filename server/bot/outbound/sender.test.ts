@@ -2,6 +2,7 @@ import { pino } from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { newBotToken, startBotApi } from '../../../e2e/stand-ins/bot-api.ts';
 import { openDatabase } from '../../store/database.ts';
+import { createClosedChats } from '../closed-chats.ts';
 import { startPoller } from '../connection.ts';
 import { bold } from '../render/rich.ts';
 import { createOutbox, PRIORITY } from './outbox.ts';
@@ -25,6 +26,8 @@ async function openBot({ onUpdate = (_) => {} } = {}) {
     log,
     connection: () => poller.connection(),
     onMigrated: outbox.move,
+    closedChats: createClosedChats(openDatabase(':memory:'), () => {}),
+    onHealth() {},
   });
   const heard = [];
   const healths = [];

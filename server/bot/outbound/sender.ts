@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import { messageOf } from '../../contract/errors.ts';
 import type { Presence, Seen } from '../../sessions/presence.ts';
 import type { Audience } from '../audience.ts';
+import type { ClosedChats } from '../closed-chats.ts';
 import type { BotConnection } from '../connection.ts';
 import { backOffMs, type Failure, failureOf } from '../telegram.ts';
 import { deliver } from './deliver.ts';
@@ -23,6 +24,9 @@ type SenderDeps = {
   log: Logger;
   connection(): BotConnection | null;
   onMigrated(from: number, to: number): void;
+  closedChats: Pick<ClosedChats, 'close' | 'open'>;
+  /** Called when a chat stalls or goes on, and when a post is lost. */
+  onHealth(): void;
 };
 
 const CLOSED_RETRY_MS = 10 * 60_000;
@@ -30,7 +34,8 @@ const STORE_RETRY_MS = 1000;
 const STOP_TIMEOUT_MS = 5000;
 
 /** Empties the outbox: one call at a time in each chat, in order, at Telegram's pace. */
-export function createSender({ outbox, audience, presence, log, connection, onMigrated }: SenderDeps) {
+export function createSender(deps: SenderDeps) {
+  const { outbox, audience, presence, log, connection, onMigrated, closedChats, onHealth } = deps;
   const rateLimiter = createRateLimiter();
   const stalls = new Map<number, Stall>();
   let lastLoss: Loss | undefined;
@@ -94,9 +99,13 @@ export function createSender({ outbox, audience, presence, log, connection, onMi
         log.warn({ chatId: row.chatId, key: row.key }, `Telegram refused one form of a message: ${detail}`),
       );
     } catch (error) {
-      return failed(row, failureOf(error));
+      const failure = failureOf(error);
+      if (failure.kind === 'closed') closedChats.close(botId, row.chatId, failure.detail);
+      return failed(row, failure).finally(onHealth);
     }
-    stalls.delete(row.chatId);
+    // Only a new message shows that the chat is open. A menu or an edit may be taken all the same.
+    if ('body' in row.content && row.messageId === null) closedChats.open(botId, row.chatId);
+    if (stalls.delete(row.chatId)) onHealth();
     await store(() => outbox.settle(row, { botId, messageId }));
   }
 
@@ -140,7 +149,7 @@ export function createSender({ outbox, audience, presence, log, connection, onMi
     retry(only?: number): void {
       for (const [chatId, { failure }] of stalls) {
         const isMeant = only === undefined ? failure.kind !== 'closed' : chatId === only;
-        if (isMeant && failure.kind !== 'flood') stalls.delete(chatId);
+        if (isMeant && failure.kind !== 'flood' && stalls.delete(chatId)) onHealth();
       }
       wakeIn(0);
     },
