@@ -51,7 +51,7 @@ async function measure(home: string, cwd: string): Promise<Figure[]> {
     bus: createBus(db, console.error),
     log: pino({ level: 'warn' }),
     rights: createRights({ get: () => config }, home),
-    pathChecks: { hidesContent: () => false },
+    pathChecks: { hidesContent: () => false, forbiddenIn: () => [] },
     redactor: { redact: (text) => text },
     audit: { record() {} },
   });

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { realPath } from '../config/paths.ts';
 import type { ToolCall } from '../contract/decision.ts';
 import type { FileDiff } from '../contract/diff.ts';
@@ -42,6 +43,8 @@ type TurnTracking = {
   writing: WritingTimes;
   /** Lines added and removed since the session began. */
   summary(session: TrackedSession): Promise<Summary>;
+  /** Deletes what any snapshot holds of a path that is forbidden now. */
+  clearForbidden(): Promise<void>;
   /** Deletes the session's snapshots. */
   forget(sessionId: string): Promise<void>;
 };
@@ -77,7 +80,11 @@ export function createChanges({ paths, db, bus, log, rights, pathChecks, audit, 
   const tracker = createTracker({
     paths,
     ledger,
+    pathChecks,
     blobsIn: (folder) => [...edits.blobsIn(folder), ...reverts.blobsIn(folder)],
+    dropRecords(folder, isDropped) {
+      for (const records of [edits, reverts]) records.drop(folder, isDropped);
+    },
   });
   const attribution = createAttribution({ db, ledger, edits, writing });
   const parts = { paths, bus, rights, pathChecks, ledger, edits, reverts, tracker, attribution };
@@ -176,6 +183,13 @@ export function createChanges({ paths, db, bus, log, rights, pathChecks, audit, 
         branch: head?.branch ?? null,
         checkout: repository?.root ?? session.checkout,
       };
+    },
+    async clearForbidden() {
+      for (const folder of ledger.folders()) {
+        await setImmediate();
+        const failed = (err: unknown): void => log.warn({ err, folder }, 'forbidden paths could not be cleared');
+        await tracker.clearForbidden(folder).catch(failed);
+      }
     },
     forget: (sessionId) => logFailure(sessionId, tracker.forget(sessionId)),
     editEffect: (call, { checkout }) => editEffect(call, { workspace: checkout, home: paths.home }),

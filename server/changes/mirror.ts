@@ -9,7 +9,15 @@ import type { WorkTree } from './work-tree.ts';
  * A git folder of our own that borrows a repository's objects and a copy of its index. Of that repository's config it
  * takes only `COPIED_SETTINGS`, so a filter, hook or helper named there does not exist for it. The user's own Git LFS does.
  */
-export type Mirror = { dir: string; git: Git; repository: Repository; tree: WorkTree; head: Head };
+export type Mirror = {
+  dir: string;
+  git: Git;
+  repository: Repository;
+  tree: WorkTree;
+  head: Head;
+  /** Of a file, named from the repository's top and in `latin1`, whose content must not be copied just to list it. */
+  isForbidden?(file: string): boolean;
+};
 
 /** How work files map to blobs. None of them can name a program. */
 const COPIED_SETTINGS = [

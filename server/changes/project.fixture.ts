@@ -61,6 +61,7 @@ export function project(files = {}, { git: state = 'committed', folder = '', red
     pathChecks: {
       hidesContent: (_workspace, file) => hidden.has(path.relative(root, file)),
       isRestrictedFolder: () => false,
+      forbiddenIn: () => [],
     },
     audit: { record: (entry) => audit.push(entry) },
     redactor: { redact },

@@ -24,6 +24,8 @@ export async function uncommittedChanges(
   const pending = await planIndexUpdate(
     tree,
     changed.filter((entry) => !submodules.includes(entry)),
+    undefined,
+    mirror.isForbidden,
   );
   const draft = { env: { GIT_INDEX_FILE: path.join(dir, 'draft') } };
   await git(['read-tree', head.commit ?? '--empty'], draft);

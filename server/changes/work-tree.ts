@@ -27,6 +27,7 @@ export async function planIndexUpdate(
   tree: WorkTree,
   changed: StatusLine[],
   onFile?: (entry: StatusLine, stat: fs.Stats) => void,
+  isUnkept: (path: string) => boolean = () => false,
 ): Promise<IndexUpdate> {
   if (changed.length > LIMITS.snapshotFiles) throw tooLarge(`${LIMITS.snapshotFiles} files`);
   const pending: IndexUpdate = { add: [], remove: [], unkept: {} };
@@ -38,7 +39,7 @@ export async function planIndexUpdate(
     const file = Buffer.concat([root, Buffer.from(path, 'latin1')]);
     const stat = code.includes('D') ? null : orNull(() => fs.lstatSync(file));
     if (code === '??' && stat && isPlaceholder(stat)) continue;
-    if (stat?.isSymbolicLink() || (stat?.isFile() && canKeep(file, stat))) {
+    if (stat?.isSymbolicLink() || (stat?.isFile() && canKeep(file, stat) && !isUnkept(path))) {
       if (stat.isFile()) onFile?.({ code, path }, stat);
       pending.add.push(path);
       bytes += stat.size;

@@ -1,7 +1,7 @@
 import { realPath } from '../config/paths.ts';
 import type { Role } from '../contract/rights.ts';
 import { isHidden } from '../policy/path-violations.ts';
-import { areaOf, isDenied } from '../policy/path-zones.ts';
+import { areaOf, type DeniedPlace, deniedPlacesIn, isDenied } from '../policy/path-zones.ts';
 import { locate, ROOT, within } from '../policy/paths.ts';
 import { matchTool } from '../policy/rules/match-deny-ask.ts';
 import type { ProjectCheckout } from '../workspace/checkout.ts';
@@ -12,6 +12,8 @@ import type { Policies, ResolvedPolicy } from './policies.ts';
 export type PathChecks = {
   /** Whether a Read deny or a forbidden path covers a file, which is given by its full path. A role adds its own denies. */
   hidesContent(where: ProjectCheckout, file: string, role?: Role): boolean;
+  /** The forbidden paths, and aipager's own, that lie in a folder. */
+  forbiddenIn(where: ProjectCheckout, folder: string): DeniedPlace[];
   /** Home, a folder above it, or one under a forbidden path: working there needs the `any_workspace` capability. */
   isRestrictedFolder(folder: string): boolean;
 };
@@ -28,6 +30,8 @@ export function createPathChecks(policies: Policies): PathChecks {
       const mayReadNothing = role !== undefined && matchTool(resolved.policy.rules.deny, 'Read') !== null;
       return mayReadNothing || isHidden(locate(file, ROOT, disk), resolved.policy);
     },
+    forbiddenIn: ({ project, checkout }, folder) =>
+      deniedPlacesIn(folder, policies.resolve({ project, checkout }).policy.zones),
     isRestrictedFolder(folder) {
       const real = realPath(folder);
       const { home, zones } = policies.ofProject(null).policy;

@@ -92,6 +92,18 @@ export function areaOf(
   return areaAt(real, { ...bounds, areas: writable, near: { ...bounds.near, areas: writable } });
 }
 
+/** A denied entry in or at a folder, whether it exists or not, with the workspaces and allowed roots inside it. */
+export type DeniedPlace = { path: string; except: string[] };
+
+export function deniedPlacesIn(folder: string, { areas, caseless }: PathZones): DeniedPlace[] {
+  const isIn = (inner: string, outer: string): boolean =>
+    caseless ? within(inner.toLowerCase(), outer.toLowerCase()) : within(inner, outer);
+  const open = areas.filter(({ zone }) => zone === 'workspace').map(({ path }) => path);
+  return areas
+    .filter((area) => isDenied(area) && isIn(area.path, folder))
+    .map(({ path }) => ({ path, except: open.filter((root) => root.length > path.length && isIn(root, path)) }));
+}
+
 /** The denied entries that exist below a folder. */
 export function deniedAreasBelow(folder: string, { areas }: PathZones, fs: FileSystem): Area[] {
   return areas.filter(

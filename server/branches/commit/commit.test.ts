@@ -16,6 +16,14 @@ test('holds the chosen files and no others, and what else was staged stays stage
   expect(p.audit).toMatchObject([{ action: 'changes.commit', detail: { commit: p.sh('git rev-parse HEAD') } }]);
 });
 
+test('holds a forbidden file that was chosen, though listing it made no copy', async () => {
+  const p = repository({ 'vault/old': '1\n', 'vault/gone': '1\n' });
+  p.deps.pathChecks.forbiddenIn = () => [{ path: `${p.root}/vault`, except: [] }];
+  p.write({ 'vault/old': '2\n', 'vault/año': '3\n', 'vault/gone': null, 'vault/left': '4\n' });
+  await p.commit('Rotate', ['vault/old', 'vault/año', 'vault/gone']);
+  expect(p.sh('git show HEAD:vault/old HEAD:vault/año; git status --short')).toBe('2\n3\n?? vault/left');
+});
+
 test('can be the first of an empty repository, from a subfolder', async () => {
   const p = repository({ 'pkg/a': '1\n', top: '1\n' }, { git: 'empty', folder: 'pkg' });
   expect(await p.branch()).toMatchObject({ name: 'main', head: null });

@@ -45,7 +45,15 @@ export async function stage(
   );
   const runsIn = (change: Chosen): string =>
     filters.has(change.path) ? whereFilterRuns(mirror, filters.get(change.path) ?? '') : 'none';
-  refuseUnfit(present, runsIn, filters);
+  // Listing a forbidden file makes no copy of it, so it is read now that someone has chosen it.
+  const forbidden = present.filter(
+    (change) => change.kind === 'unkept' && runsIn(change) === 'none' && mirror.isForbidden?.(change.path),
+  );
+  refuseUnfit(
+    present.filter((change) => !forbidden.includes(change)),
+    runsIn,
+    filters,
+  );
   const [viaLfs = [], viaSandbox = []] = ['mirror', 'sandbox'].map((where) =>
     present.filter((change) => runsIn(change) === where).map((change) => change.path),
   );
@@ -56,7 +64,7 @@ export async function stage(
     return oldPath ? [gone(oldPath), ...now] : now;
   });
   await git(['update-index', '-z', '--index-info'], { ...options, input: joinPaths(entries) });
-  await updateIndex(git, { add: viaLfs, remove: [] }, options);
+  await updateIndex(git, { add: [...viaLfs, ...forbidden.map((change) => change.path)], remove: [] }, options);
   if (viaSandbox.length > 0)
     await withIndexInRepository(mirror, index, (lent) =>
       updateIndex(programs.git, { add: viaSandbox, remove: [] }, { env: { GIT_INDEX_FILE: lent } }),

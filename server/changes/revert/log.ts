@@ -54,6 +54,12 @@ export function createRevertLog(db: Database) {
       );
       if (left.size === 0) db.run('UPDATE reverts SET undone = 1 WHERE id = ?', revert.id);
     },
+    drop(folder: string, isDropped: (file: string) => boolean): void {
+      for (const { id, steps } of db.all(Row, `${SELECT} JOIN baselines USING (session_id) WHERE folder = ?`, folder)) {
+        const kept = steps.filter(({ path }) => !isDropped(path));
+        if (kept.length < steps.length) db.run('UPDATE reverts SET steps = ? WHERE id = ?', JSON.stringify(kept), id);
+      }
+    },
     blobsIn: (folder: string): string[] =>
       db
         .all(Row, `${SELECT} JOIN baselines USING (session_id) WHERE folder = ?`, folder)

@@ -42,6 +42,14 @@ export function createEdits(db: Database) {
     of: (sessionId: string): EditRow[] => db.all(Row, `${SELECT} WHERE session_id = ? ORDER BY rowid DESC`, sessionId),
     earlyTurns: (sessionId: string): string[] =>
       db.all(Row, `${SELECT} WHERE session_id = ? AND cause = 'early'`, sessionId).map(({ turnId }) => turnId),
+    drop(folder: string, isDropped: (file: string) => boolean): void {
+      const sql = 'SELECT edits.rowid AS row, changes FROM edits JOIN baselines USING (session_id) WHERE folder = ?';
+      for (const { row, changes } of db.all(Row.pick({ changes: true }).extend({ row: z.number() }), sql, folder)) {
+        const kept = changes.filter(({ path }) => !isDropped(path));
+        if (kept.length < changes.length)
+          db.run('UPDATE edits SET changes = ? WHERE rowid = ?', JSON.stringify(kept), row);
+      }
+    },
     blobsIn: (folder: string): string[] =>
       db
         .all(Row, `${SELECT} JOIN baselines USING (session_id) WHERE folder = ?`, folder)

@@ -20,6 +20,8 @@ export type TurnRow = z.infer<typeof TurnRow>;
 
 const SnapshotRow = z.object({ content: jsonColumn(Snapshot) });
 
+const StoredRow = SnapshotRow.extend({ row: z.number() });
+
 const DatedSnapshot = SnapshotRow.extend({ at: z.number() });
 export type DatedSnapshot = z.infer<typeof DatedSnapshot>;
 
@@ -27,6 +29,13 @@ export type Ledger = ReturnType<typeof createLedger>;
 
 /** Which snapshot belongs to which session and turn. A checkout that a session enters later has the id `SESSION:FOLDER`. */
 export function createLedger(db: Database) {
+  const rowsIn = (folder: string): { table: string; row: number; content: Snapshot }[] =>
+    ['snapshots', 'latest_snapshots', 'review_marks'].flatMap((table) => {
+      const joined = table === 'snapshots' ? '' : 'JOIN baselines USING (session_id)';
+      const sql = `SELECT ${table}.rowid AS row, content FROM ${table} ${joined} WHERE folder = ?`;
+      return db.all(StoredRow, sql, folder).map((found) => ({ table, ...found }));
+    });
+
   return {
     /** Equal snapshots get the same id. */
     save(folder: string, snapshot: Snapshot): string {
@@ -102,6 +111,16 @@ export function createLedger(db: Database) {
         )
         .map(({ id }) => id)
         .concat(sessionId),
+    folders: (): string[] =>
+      db.all(Baseline.pick({ folder: true }), 'SELECT DISTINCT folder FROM baselines').map(({ folder }) => folder),
+    snapshotsIn: (folder: string): Snapshot[] => rowsIn(folder).map(({ content }) => content),
+    /** Changes each of a folder's snapshots where it is. They keep their ids. */
+    rewrite(folder: string, change: (snapshot: Snapshot) => Snapshot): void {
+      db.transaction(() => {
+        for (const { table, row, content } of rowsIn(folder))
+          db.run(`UPDATE ${table} SET content = ? WHERE rowid = ?`, JSON.stringify(change(content)), row);
+      });
+    },
     /** Returns the trees that the folder's other sessions still need. */
     forget(sessionId: string, folder: string): string[] {
       db.run('DELETE FROM baselines WHERE session_id = ?', sessionId);
@@ -110,14 +129,7 @@ export function createLedger(db: Database) {
          UNION SELECT at_start FROM turn_snapshots UNION SELECT at_end FROM turn_snapshots WHERE at_end IS NOT NULL)`,
         folder,
       );
-      const joined = (table: string): string =>
-        `SELECT content FROM ${table} JOIN baselines USING (session_id) WHERE folder = ?`;
-      const queries = [
-        'SELECT content FROM snapshots WHERE folder = ?',
-        joined('latest_snapshots'),
-        joined('review_marks'),
-      ];
-      return queries.flatMap((sql) => db.all(SnapshotRow, sql, folder)).map(({ content }) => content.tree);
+      return rowsIn(folder).map(({ content }) => content.tree);
     },
   };
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { isWithin, realPath } from '../../config/paths.ts';
 import { orNull } from '../../contract/errors.ts';
+import type { Forbidden } from '../forbidden.ts';
 import { type Git, type GitOptions, gitIn, line, makeGitDir, NO_USER_CONFIG, nulFields, type Setting } from '../git.ts';
 import {
   joinPaths,
@@ -21,7 +22,7 @@ export const Snapshot = z.object({
   tree: z.string(),
   /** Size and time of the files whose content is not in the tree. */
   unkept: z.record(z.string(), z.string()),
-  /** Files, and folders ending in `/`, that were there but ignored. */
+  /** Files, and folders ending in `/`, that were there but ignored or forbidden. */
   ignored: z.array(z.string()),
   /** It stands for a turn's end but was taken some time after, so it may hold other people's later edits. */
   isLate: z.boolean().optional(),
@@ -53,6 +54,10 @@ export type SnapshotStore = {
   /** The text files of the last snapshot that hold this text now, in any letter case. It only reads too. */
   filesWith(text: string): Promise<string[]>;
   permissions: Permissions;
+  /** Sets what no snapshot takes from now on. */
+  forbid(forbidden: Forbidden): void;
+  /** Takes what is forbidden out of the index and out of the commit that it is compared with. */
+  dropForbidden(): Promise<void>;
   /** Packs these objects and drops all others. */
   keepOnly(objects: string[]): Promise<void>;
 };
@@ -80,11 +85,18 @@ export function openSnapshotStore(dir: string, tree: WorkTree): SnapshotStore {
   const permissions = openPermissions(path.join(dir, 'permissions.json'));
   /** The tree that the index holds, while that is known. */
   let written: string | null = null;
+  let forbidden: Forbidden | undefined;
+  const coverOf = (file: string): string | undefined =>
+    forbidden?.roots.length ? forbidden.coverOf(shortPath(tree, file)) : undefined;
+
+  const isWhollyForbidden = (folder: string): boolean => coverOf(`${folder}any`)?.endsWith('/') ?? false;
 
   /** git takes a repository inside the folder for one entry, unless the index already has a path below it. */
   async function readThroughNested(): Promise<StatusLine[]> {
     const status = await readStatus(git, tree);
-    const nested = status.filter((entry) => entry.code === '??' && entry.path.endsWith('/'));
+    const nested = status.filter(
+      (entry) => entry.code === '??' && entry.path.endsWith('/') && !isWhollyForbidden(entry.path),
+    );
     if (!nested.length) return status;
     const blob = line(await git(['hash-object', '-w', '--stdin']));
     const seeds = nested.map((entry) => `100644 ${blob}\t${entry.path}.aipager-seed`);
@@ -102,13 +114,16 @@ export function openSnapshotStore(dir: string, tree: WorkTree): SnapshotStore {
     const seen: Parameters<Permissions['note']>[0] = [];
     const ignored = status.filter(({ code }) => code === '!!').map((entry) => entry.path);
     const isIgnored = coveredBy(ignored);
+    const changed = [
+      ...status.filter(({ code }) => code !== '!!' && code[1] !== ' ').map(onDisk),
+      ...tracked.filter(isIgnored).map((file) => ({ code: '??', path: file })),
+      ...nulFields(touched, 'latin1').flatMap((file) => (listed.has(file) ? [] : { code: '  ', path: file })),
+    ];
+    // An ignore rule would not do, since the folder's own `.gitignore` outranks it.
+    const leftOut = new Set(changed.flatMap((entry) => coverOf(entry.path) ?? []));
     const pending = await planIndexUpdate(
       tree,
-      [
-        ...status.filter(({ code }) => code !== '!!' && code[1] !== ' ').map(onDisk),
-        ...tracked.filter(isIgnored).map((file) => ({ code: '??', path: file })),
-        ...nulFields(touched, 'latin1').flatMap((file) => (listed.has(file) ? [] : { code: '  ', path: file })),
-      ],
+      changed.flatMap((entry) => (!coverOf(entry.path) ? entry : entry.code === '??' ? [] : { ...entry, code: ' D' })),
       ({ code, path: file }, stat) => seen.push({ name: shortPath(tree, file), stat, isRewritten: code === ' M' }),
     );
     permissions.note([...seen, ...foldersOf(tree, seen)]);
@@ -118,7 +133,14 @@ export function openSnapshotStore(dir: string, tree: WorkTree): SnapshotStore {
       const whole = line(await git(['write-tree']));
       written = tree.prefix ? await subtree(git, tree, whole) : whole;
     }
-    return { tree: written, unkept: pending.unkept, ignored: ignored.map((file) => shortPath(tree, file)) };
+    const unseen = [...ignored.map((file) => shortPath(tree, file)), ...leftOut];
+    return { tree: written, unkept: pending.unkept, ignored: unseen };
+  }
+
+  /** With no commit to compare with, every later `git status` would list each file as staged. */
+  async function commitIndex(): Promise<void> {
+    const commit = await git(['commit-tree', '-m', 'start', line(await git(['write-tree']))]);
+    await git(['update-ref', 'HEAD', line(commit)]);
   }
 
   async function namesFrom(args: string[], options?: GitOptions): Promise<string[]> {
@@ -133,6 +155,15 @@ export function openSnapshotStore(dir: string, tree: WorkTree): SnapshotStore {
     filesWith: (text) =>
       namesFrom(['grep', '-z', '-l', '-I', '-i', '-F', '-e', text], { accept: [1], env: FOLDING_LOCALE }),
     take: () => capture([]),
+    forbid(now) {
+      forbidden = now;
+    },
+    async dropForbidden() {
+      fs.rmSync(path.join(dir, 'index.lock'), { force: true });
+      written = null;
+      await updateIndex(git, { add: [], remove: nulFields(await git(['ls-files', '-z']), 'latin1').filter(coverOf) });
+      await commitIndex();
+    },
     async treeWith(base, files) {
       const draft = { env: { GIT_INDEX_FILE: path.join(dir, 'draft') } };
       const entries = files.map(
@@ -157,10 +188,7 @@ export function openSnapshotStore(dir: string, tree: WorkTree): SnapshotStore {
       written = null;
       await updateIndex(git, { add: [], remove: nowIgnored.filter((file) => !known.has(file)) });
       const snapshot = await capture(tracked);
-
-      // With no commit to compare with, every later `git status` would list each file as staged.
-      const commit = await git(['commit-tree', '-m', 'start', line(await git(['write-tree']))]);
-      await git(['update-ref', 'HEAD', line(commit)]);
+      await commitIndex();
       return snapshot;
     },
     async keepOnly(objects) {

@@ -3,12 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { realPath } from '../../config/paths.ts';
 import { Refusal } from '../../contract/errors.ts';
+import type { PathChecks } from '../../policy-files/path-checks.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
-import type { ProjectCheckout } from '../../workspace/checkout.ts';
+import { mainCheckout, type ProjectCheckout } from '../../workspace/checkout.ts';
+import { type Forbidden, forbiddenIn } from '../forbidden.ts';
 import { nulFields } from '../git.ts';
 import { type Mirror, openMirror, workTreeOf } from '../mirror.ts';
 import { findRepository, privateExcludes, type Repository } from '../repository.ts';
-import type { Ledger } from './ledger.ts';
+import { type ClearingDeps, clearedKeys, clearForbidden, markCleared, type StoredFolder } from './clear-forbidden.ts';
 import { openSnapshotStore, type Snapshot, type SnapshotStore } from './store.ts';
 
 /** A session, the checkout that it is in, and the branch that its own was started from. */
@@ -41,16 +43,15 @@ export type Tracker = {
     kind?: (typeof MIRRORS)[number],
   ): Promise<Result>;
   forget(sessionId: string): Promise<void>;
+  /** Deletes what is stored of a folder's forbidden paths, also where no session works any more. */
+  clearForbidden(folder: string): Promise<void>;
 };
 
-type TrackerDeps = Pick<Infrastructure, 'paths'> & {
-  ledger: Ledger;
-  /** The blobs that a folder's records need, besides those of its snapshots. */
-  blobsIn(folder: string): string[];
-};
+type TrackerDeps = Pick<Infrastructure, 'paths'> & ClearingDeps & { pathChecks: Pick<PathChecks, 'forbiddenIn'> };
 
 /** Gives out each folder's snapshot store and mirror, to one piece of work at a time. */
-export function createTracker({ paths, ledger, blobsIn }: TrackerDeps): Tracker {
+export function createTracker(deps: TrackerDeps): Tracker {
+  const { paths, ledger, blobsIn, pathChecks } = deps;
   const queues = new Map<string, Promise<unknown>>();
   const stores = new Map<string, SnapshotStore>();
   /** Sessions whose folder is too large, so that each of their turns does not walk it again. */
@@ -73,7 +74,30 @@ export function createTracker({ paths, ledger, blobsIn }: TrackerDeps): Tracker 
     return store;
   }
 
-  async function begin(sessionId: string, folder: string): Promise<void> {
+  const forbiddenOf = (where: ProjectCheckout, folder: string): Forbidden =>
+    forbiddenIn(folder, pathChecks.forbiddenIn(where, folder));
+
+  async function clearStore(stored: StoredFolder, forbidden: Forbidden): Promise<void> {
+    stored.store.forbid(forbidden);
+    await clearForbidden(deps, stored, forbidden);
+    // A commit's hook may hold its mirror for minutes, so this is not waited for.
+    for (const mirror of MIRRORS.map((kind) => dirOf(stored.folder, kind)))
+      enqueue(mirror, () => fs.promises.rm(mirror, { recursive: true, force: true })).catch(() => {});
+  }
+
+  /** Has a folder's store take nothing that is forbidden, and hold nothing of it. Call it in the store's queue. */
+  async function applyForbidden(folder: string, forbidden: Forbidden): Promise<void> {
+    const [root, dir] = [ledger.rootOf(folder), dirOf(folder, 'snapshots')];
+    if (!root) return;
+    const store = storeOf(folder, root);
+    store.forbid(forbidden);
+    const cleared = clearedKeys(dir);
+    const isNew = forbidden.keys.some((key) => !cleared.includes(key));
+    if (isNew) await clearStore({ folder, dir, store }, forbidden);
+    if (isNew || cleared.length !== forbidden.keys.length) markCleared(dir, forbidden.keys);
+  }
+
+  async function begin(sessionId: string, folder: string, forbidden: Forbidden): Promise<void> {
     const repository = await repositoryOf(folder);
     const shared = ledger.rootOf(folder);
     if (!shared) {
@@ -82,11 +106,13 @@ export function createTracker({ paths, ledger, blobsIn }: TrackerDeps): Tracker 
     }
     const root = shared ?? repository?.root ?? folder;
     const listed = repository?.root === root ? await repository.git(['ls-files', '-z', '--', folder]) : Buffer.of();
+    storeOf(folder, root).forbid(forbidden);
     const snapshot = await storeOf(folder, root).start({
       excludes: privateExcludes(repository, paths.home),
       tracked: nulFields(listed, 'latin1'),
       skip: [...paths.protectedDirs, paths.attachmentsDir],
     });
+    markCleared(dirOf(folder, 'snapshots'), forbidden.keys);
     ledger.begin(sessionId, { folder, root, snapshot: ledger.save(folder, snapshot) });
   }
 
@@ -128,8 +154,10 @@ export function createTracker({ paths, ledger, blobsIn }: TrackerDeps): Tracker 
       const [id, folder] = [idOf(session), folderOf(session)];
       const scratch = dirOf(folder, 'snapshots');
       return enqueue(scratch, async () => {
+        const forbidden = forbiddenOf(session, folder);
+        await applyForbidden(folder, forbidden);
         if (!ledger.baseline(id) && !refused.has(id)) {
-          await begin(id, folder).catch((error: unknown) => {
+          await begin(id, folder, forbidden).catch((error: unknown) => {
             if (!(error instanceof Refusal) || error.code !== 'too_large') throw error;
             refused.set(id, error);
           });
@@ -152,7 +180,27 @@ export function createTracker({ paths, ledger, blobsIn }: TrackerDeps): Tracker 
       const dir = dirOf(folder, kind);
       return enqueue(dir, async () => {
         const repository = await repositoryOf(folder);
-        return work(repository && (await openMirror(dir, repository, folder, paths.home)));
+        if (!repository) return work(null);
+        const mirror = await openMirror(dir, repository, folder, paths.home);
+        const { coverOf } = forbiddenOf(session, repository.root);
+        return work({
+          ...mirror,
+          isForbidden: (file) => coverOf(Buffer.from(file, 'latin1').toString()) !== undefined,
+        });
+      });
+    },
+    async clearForbidden(folder) {
+      const dir = dirOf(folder, 'snapshots');
+      const forbidden = forbiddenOf(mainCheckout(folder), folder);
+      if (forbidden.keys.every((key) => clearedKeys(dir).includes(key))) return;
+      await enqueue(dir, async () => {
+        const root = ledger.rootOf(folder);
+        if (!root || !fs.existsSync(dir)) return;
+        // The folder itself may be gone, and git needs one to run in.
+        const store = openSnapshotStore(dir, { ...workTreeOf(root, folder), root: dir });
+        stores.delete(folder);
+        await clearStore({ folder, dir, store }, forbidden);
+        markCleared(dir, [...new Set([...clearedKeys(dir), ...forbidden.keys])]);
       });
     },
     async forget(sessionId) {
