@@ -3,20 +3,22 @@ import { createDevices } from '../server/access/devices.ts';
 import { createPeople } from '../server/access/people.ts';
 import { createRights } from '../server/access/rights.ts';
 import { findPaths, makeFolders } from '../server/config/paths.ts';
-import { openSettings } from '../server/config/settings.ts';
+import { openSettings, type Settings } from '../server/config/settings.ts';
+import type { Decision } from '../server/contract/decision.ts';
 import { type Actor, LOCAL_OWNER } from '../server/contract/rights.ts';
 import { createGuards } from '../server/guards/guards.ts';
 import { createRedactor } from '../server/guards/redactor.ts';
 import { createBus } from '../server/store/bus.ts';
 import { openDatabase } from '../server/store/database.ts';
+import { applyDailyCap } from '../server/usage/caps.ts';
 
 export type Offline = ReturnType<typeof openOffline>;
 
 /** Opens the services that need no daemon in this process. A running daemon sees their changes. Import it lazily. */
-export function openOffline() {
+export function openOffline(opened?: Settings) {
   const paths = findPaths();
   makeFolders(paths);
-  const settings = openSettings(paths);
+  const settings = opened ?? openSettings(paths);
   const log = pino({ enabled: false });
   const db = openDatabase(paths.databaseFile);
   const bus = createBus(db, () => {});
@@ -26,5 +28,6 @@ export function openOffline() {
   const people = createPeople({ ...base, audit });
   const devices = createDevices({ ...base, audit });
   const actor: Actor = { ...LOCAL_OWNER, via: 'cli' };
-  return { paths, settings, actor, rights, audit, people, devices, codes, estop };
+  const withCap = (decision: Decision): Decision => applyDailyCap(base, decision);
+  return { paths, settings, actor, rights, audit, people, devices, codes, estop, applyDailyCap: withCap };
 }

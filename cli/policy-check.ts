@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { realPath } from '../server/config/paths.ts';
 import { type Decision, ToolInput } from '../server/contract/decision.ts';
 import { messageOf } from '../server/contract/errors.ts';
+import type { TrialVerdict } from '../server/contract/policy.ts';
 import { inputFor } from '../server/contract/trial-input.ts';
 import { readEstop } from '../server/guards/estop-file.ts';
 import { denyOnError } from '../server/policy/decide.ts';
@@ -23,21 +24,23 @@ type Line = z.infer<typeof Line>;
 
 export type CheckOptions = { json?: boolean; tool: string; role?: string; cwd: string; phone?: boolean };
 
-function decideLine({ paths, rights, judge }: LocalPolicy, line: Line): Promise<Decision> {
+function decideLine({ paths, rights, tryCall }: LocalPolicy, line: Line): Promise<TrialVerdict> {
   const role = rights.roles().get(line.role ?? 'owner');
   if (!role)
     throw new UsageError(`There is no role ${line.role}. Use one of ${[...rights.roles().keys()].join(', ')}.`);
   const turn = { role, typedAtDesk: line.desk, estop: readEstop(paths).engaged };
-  return judge.trial({ tool: line.tool_name, input: line.tool_input }, realPath(path.resolve(line.cwd)), turn);
+  return tryCall({ tool: line.tool_name, input: line.tool_input }, realPath(path.resolve(line.cwd)), turn);
 }
 
 export async function checkOne(subject: string, { tool, role, cwd, phone, json }: CheckOptions): Promise<void> {
   const line = parseArguments(Line, { tool_name: tool, tool_input: inputFor(tool, subject), cwd, role, desk: !phone });
   const decision = await decideLine(openLocalPolicy(), line);
-  const { verdict, reason, layer, risk, rule, remedy } = decision;
+  const { verdict, reason, layer, risk, rule, remedy, needsCode } = decision;
   const rows = [
     ['  Layer', layer],
     ['  Risk', risk],
+    ...(needsCode ? [['  Code', 'Allowing it takes a one-time code.']] : []),
+    ...(layer === 'run_alone' ? [['  In a session', 'Nobody is asked: Claude is told to split the line.']] : []),
     ...(rule ? [['  Rule', `${rule.text} in ${rule.source}`]] : []),
     ...(remedy ? [['  To change it', remedy]] : []),
   ];

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import { version } from '../package.json' with { type: 'json' };
 import { createAccess } from './access/access.ts';
 import { createPeople } from './access/people.ts';
@@ -9,6 +10,7 @@ import { openSettings } from './config/settings.ts';
 import type { Health } from './contract/control.ts';
 import type { TunnelState } from './contract/system.ts';
 import { createDrafts } from './drafts/drafts.ts';
+import { watchAudit } from './guards/audit/watch.ts';
 import { createRedactor } from './guards/redactor.ts';
 import { createHostedDriver } from './host/client/driver.ts';
 import { createDownloads } from './http/downloads.ts';
@@ -67,7 +69,7 @@ export async function startDaemon(): Promise<Daemon> {
   let port: Port | undefined;
   let bot: Bot | undefined;
   const services = wireServices(base, redactor);
-  const { rights, policies, sandbox, policyJudge, changes, audit, codes, estop, switches } = services;
+  const { rights, policies, sandbox, tryCall, changes, audit, codes, estop, switches } = services;
   const agent = createHostedDriver({ paths, db, log, dispatch: (...event) => core.dispatch(...event) });
   const core = wireCore(base, services, agent, (notice) => bot?.notify(notice));
   const { records, projects, sessions, sending, history, terminal, conversations, approvals, suggestions } = core;
@@ -83,8 +85,9 @@ export async function startDaemon(): Promise<Daemon> {
   const liveProjects = (): string[] => records.live().map(({ project }) => project);
   const portNumber = (): number => port?.number() ?? 0;
   const botHealth = (): Health => bot?.health() ?? { ok: false, detail: 'Starting.' };
+  const brokenAudit = (): string | undefined => audit.damage()?.replace(/^/, 'Every call is blocked. ');
   const problems = (): string[] =>
-    [settings.problem(), port?.problem(), audit.problem(), ...policyProblems(policies, liveProjects())].flatMap(
+    [brokenAudit(), settings.problem(), port?.problem(), ...policyProblems(policies, liveProjects())].flatMap(
       (problem) => problem ?? [],
     );
 
@@ -123,7 +126,7 @@ export async function startDaemon(): Promise<Daemon> {
     ...usageHandlers(core.usage),
     ...changeHandlers({ changes, sessions, sending }),
     ...branchHandlers({ branches: core.branches, worktrees: core.worktrees, pullRequests: core.pullRequests }),
-    ...policyHandlers({ rights, estop, editor, policyJudge }),
+    ...policyHandlers({ rights, estop, editor, tryCall }),
     ...peopleHandlers({ people, devices: access.devices }),
     ...guardHandlers({ estop, switches, codes, audit }),
     ...systemHandlers({ settings, rights, changeNotifications, updates, portNumber, botHealth, tunnelState }),
@@ -165,6 +168,7 @@ export async function startDaemon(): Promise<Daemon> {
   const watches = [
     core.stop,
     settings.watch(),
+    watchAudit({ settings, log, audit }),
     watchPolicyFiles({ bus, policies, projects: liveProjects }),
     keepAwake({ bus, log, sessions }).stop,
   ];
@@ -181,7 +185,9 @@ export async function startDaemon(): Promise<Daemon> {
     const problem = settings.problem();
     if (problem) log.warn(problem);
     if (now.miniapp.port !== before.miniapp.port) void reload();
+    if (!isDeepStrictEqual(now.autonomy, before.autonomy)) void changes.clearForbidden();
   });
+  void changes.clearForbidden();
   // A failure in one corner, such as a full disk under a timer, must not take every session's gate away.
   for (const event of ['uncaughtException', 'unhandledRejection'])
     process.on(event, (error) => log.error({ err: error }, event));

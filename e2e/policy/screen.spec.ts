@@ -47,10 +47,32 @@ test('the Policy screen explains, tries and edits the rules', async ({ world, op
   expect(rules(LOCAL)).toEqual({ allow: ['Bash(make *)'] });
   await tryOut('make all', 'Runs unasked');
 
+  const verdict = page.getByRole('status').filter({ hasText: 'risk' });
+  await app.button('Add a rule').click();
+  await sheet.getByLabel('Rule', { exact: true }).fill('Bassh(make all)');
+  await app.button('Save').click();
+  await expect(sheet.getByRole('alert')).toContainText('Did you mean Bash(make all)?');
+  await app.check('policy-rule-meant');
+  await app.button(/^Save this instead/).click();
+  await expect(verdict).toContainText('The rule Bash(make all) denies it.');
+  // By hand, in a project with no session, which the daemon does not watch.
+  world.write(LOCAL, JSON.stringify({ permissions: { allow: ['Bash(make *)'], deny: ['.env'] } }));
+  await expect(verdict).toContainText('Runs unasked');
+  await expect(app.button(/^\.env It matches nothing/)).toBeVisible();
+
+  await app.button('Allow a host').click();
+  await sheet.getByLabel('Host', { exact: true }).fill('*.com');
+  await expect(sheet).toContainText('sites that anyone can set up');
+  await app.check('policy-broad-host');
+  await app.button('Save anyway').click();
+  await expect(sheet).toBeHidden();
+  await expect(page.getByText('sites that anyone can set up')).toHaveCount(2);
+  await app.check('policy-useless');
+
   await page.getByRole('button', { name: 'Bash(curl *)' }).click();
   await app.button('Remove').click();
   await expect(page.getByText('Bash(curl *)')).toBeHidden();
-  expect(fs.readFileSync(world.paths.configFile, 'utf8')).toMatch(/wget \*\) # no downloads\n$/);
+  expect(fs.readFileSync(world.paths.configFile, 'utf8')).toMatch(/wget \*\) # no downloads\nsecurity:\n/);
 
   await app.button('Remember a command').click();
   await sheet.getByLabel('Start of the command').fill('npm run dev');
@@ -64,6 +86,11 @@ test('the Policy screen explains, tries and edits the rules', async ({ world, op
   world.write(LOCAL, '{"permissions": ');
   await app.button('Remove npm run dev').click();
   await expect(page.getByText(/Its last good rules stay in force/).last()).toBeVisible();
+
+  await world.configure({ security: { otp: { enabled: true } } });
+  await expect(verdict).toContainText('Asks for a one-time code');
+  await app.check('policy-code');
+  expect((await world.cli('policy', 'check', 'ls')).stdout).toMatch(/^ask: This action needs a one-time code/);
 });
 
 test('the third approval brings a suggestion, and its rule ends the question', async ({ world, openApp }) => {

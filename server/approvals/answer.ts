@@ -29,7 +29,7 @@ export type AnswerRequest = (actor: Actor, request: Request, answer: Answer, sou
 type AnswerDeps = {
   db: Database;
   rights: Rights;
-  audit: Audit;
+  audit: Pick<Audit, 'checking'>;
   codes: OneTimeCodes;
   redactor: Redactor;
   agent: AgentDriver;
@@ -62,9 +62,6 @@ function pickedIn(subject: Subject, answer: Answer): Pick<Answer, 'items' | 'val
   if (unknown !== undefined) throw new Refusal('bad_input', `The dialog does not offer “${unknown}” by itself.`);
   return subject.items.every((item) => items.includes(item)) ? {} : { items, chosen: `Only ${items.join(', ')}.` };
 }
-
-const titleOf = (subject: Subject): string | undefined =>
-  subject.kind === 'dialog' ? subject.title : subject.kind === 'form' ? `Form of ${subject.server}` : undefined;
 
 export function createAnswering(deps: AnswerDeps): AnswerRequest {
   const { db, rights, audit, codes, redactor, agent, authors, judge, requests, sender, always, revisions } = deps;
@@ -102,9 +99,12 @@ export function createAnswering(deps: AnswerDeps): AnswerRequest {
       authors.join(sessionId, by, { authors: [...authors.of(sessionId, by).authors, actor], atDesk: false });
   }
 
-  return async (actor, request, answer, { writers = [], key }) => {
+  return async (actor, asked, answer, { writers = [], key }) => {
+    const checking = answer.decision === 'allow' && audit.checking();
+    if (checking) await checking;
+    const request = (checking && requests.find(asked.approval.id)) || asked;
     const { approval, stage } = request;
-    const { id, sessionId, tool, subject } = approval;
+    const { id, sessionId, subject } = approval;
     const allows = answer.decision === 'allow';
     const refusal = (allows ? cannotAllow : cannotDeny)(rights, actor, request);
     if (refusal) throw new Refusal('forbidden', refusal);
@@ -130,8 +130,7 @@ export function createAnswering(deps: AnswerDeps): AnswerRequest {
     if (allows && (stage === 'gate' || stage === 'dialog')) requireStillAllowable(actor, request, answer.code);
 
     const outcome: Outcome = { result: allows ? 'allowed' : 'denied', by: actor, note: note ?? chosen };
-    const detail = { id, tool, note: outcome.note, always: rules, dialog: titleOf(subject) };
-    const problem = audit.record({ actor, action: `request.${outcome.result}`, sessionId, detail });
+    const problem = requests.recordAnswer(request, outcome, { always: rules });
     if (problem && allows)
       throw new Refusal('unavailable', `Nothing can be allowed while the audit log is broken. ${problem}`);
     const closed = requests.closed(id, AbortSignal.timeout(CONFIRM_MS)).catch(() => null);

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentDriver } from '../claude/driver.ts';
 import type { AgentEvent } from '../claude/events.ts';
 import type { Decision, ToolCall } from '../contract/decision.ts';
+import type { Audit } from '../guards/audit/audit.ts';
 import type { Gate } from '../sessions/dispatch.ts';
 import type { ReportFailure } from '../sessions/failures.ts';
 import type { SandboxedCommands } from '../sessions/sandboxed-commands.ts';
@@ -15,6 +16,7 @@ import type { Requests } from './requests.ts';
 import type { AnswerSender } from './send-answer.ts';
 
 type GateDeps = Pick<Infrastructure, 'db' | 'settings' | 'log'> & {
+  audit: Pick<Audit, 'checking'>;
   agent: AgentDriver;
   calls: Calls;
   commands: Pick<SandboxedCommands, 'start'>;
@@ -27,7 +29,7 @@ type GateDeps = Pick<Infrastructure, 'db' | 'settings' | 'log'> & {
   reportFailure: ReportFailure;
 };
 
-/** A huge folder's snapshot must not use up the time that a host gives the gate. */
+/** A huge folder's snapshot, or the check of a huge audit log, must not use up the time that a host gives the gate. */
 const SNAPSHOT_MS = 15_000;
 /** The words that the model said before a call can arrive just after it. */
 const LATE_WORDS_MS = 200;
@@ -40,7 +42,7 @@ export function createGate(deps: GateDeps): Gate {
     const { callId, waitId, agentType } = event;
     const byPolicy = judged ?? judge.byPolicy(pendingCallOf(id, event));
     const call = asDecided(pendingCallOf(id, event), byPolicy);
-    const { decision, needsCode } = judge.withGuards(call, { decision: byPolicy });
+    const { decision, needsCode } = judge.withGuards(call, { decision: byPolicy, callId, agentType });
     calls.add(id, { ...call, id: callId, wait: waitId }, decision);
     if (!agent.isWaiting(id, waitId)) return;
     if (needsCode) {
@@ -76,6 +78,8 @@ export function createGate(deps: GateDeps): Gate {
       const decision = judge.byPolicy(call);
       const mayWrite = decision.verdict !== 'deny' && decision.risk !== 'low' && agent.isWaiting(id, waitId);
       const first = mayWrite ? prerequisites(id, call, decision) : [];
+      const checking = decision.verdict !== 'deny' && agent.isWaiting(id, waitId) && deps.audit.checking();
+      if (checking) first.push(Promise.race([checking, sleep(SNAPSHOT_MS, null, { ref: false })]));
       if (first.length === 0) return decide(id, event, decision);
       Promise.all(first)
         .then(() => agent.isWaiting(id, waitId) && !requests.find(waitId) && db.transaction(() => decide(id, event)))
@@ -89,7 +93,7 @@ export function createGate(deps: GateDeps): Gate {
         const call = pendingCallOf(id, { ...event, call: refused });
         const decision = judge.byPolicy(call);
         if (decision.verdict === 'deny' && decision.layer !== 'cost_cap')
-          calls.add(id, { ...call, id: callId, wait: '' }, judge.withGuards(call, { decision }).decision);
+          calls.add(id, { ...call, id: callId, wait: '' }, judge.withGuards(call, { decision, callId }).decision);
       }
     },
   };

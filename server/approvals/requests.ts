@@ -1,11 +1,11 @@
 import { EventEmitter, once } from 'node:events';
 import type { Approval, Outcome } from '../contract/approvals.ts';
-import type { Audit } from '../guards/audit/audit.ts';
 import type { NotifyChat } from '../sessions/chat-notices.ts';
 import type { Records } from '../sessions/records.ts';
 import type { Calls } from '../sessions/timeline/calls.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
 import { type TransactionalMap, transactionalMap } from '../store/transactional-map.ts';
+import type { RecordAnswer } from './answer-record.ts';
 import type { PendingCall } from './judge/pending-call.ts';
 import { createRequestStore, type Request, type RequestStore } from './store.ts';
 
@@ -15,6 +15,7 @@ export type Requests = RequestStore & {
   announce(request: Request): Request;
   /** Records its outcome, or corrects it. */
   close(request: Request, outcome: Outcome): void;
+  recordAnswer: RecordAnswer;
   closed(id: string, signal: AbortSignal): Promise<unknown>;
   /** With its session's present name. */
   approvalOf(request: Request): Approval;
@@ -23,7 +24,7 @@ export type Requests = RequestStore & {
 };
 
 type RequestsDeps = Pick<Infrastructure, 'db' | 'bus'> & {
-  audit: Audit;
+  recordAnswer: RecordAnswer;
   records: Records;
   calls: Calls;
   notifyChat: NotifyChat;
@@ -31,7 +32,7 @@ type RequestsDeps = Pick<Infrastructure, 'db' | 'bus'> & {
 
 const CALL_STATES = { allowed: 'running', denied: 'denied', withdrawn: 'interrupted' } as const;
 
-export function createRequests({ db, bus, audit, records, calls, notifyChat }: RequestsDeps): Requests {
+export function createRequests({ db, bus, recordAnswer, records, calls, notifyChat }: RequestsDeps): Requests {
   const store = createRequestStore(db);
   const closings = new EventEmitter().setMaxListeners(0);
   const pendingCalls = transactionalMap<PendingCall>(db);
@@ -49,7 +50,7 @@ export function createRequests({ db, bus, audit, records, calls, notifyChat }: R
 
   function close(before: Request, outcome: Outcome): void {
     const request = { ...before, approval: { ...before.approval, outcome } };
-    const { id, sessionId, tool } = request.approval;
+    const { id, sessionId } = request.approval;
     const { result, by, note } = outcome;
     store.save(request);
     pendingCalls.set(id, undefined);
@@ -64,8 +65,7 @@ export function createRequests({ db, bus, audit, records, calls, notifyChat }: R
       });
     }
     // An answer from the app, the chat or the CLI was logged before it was sent.
-    if (outcome !== before.pendingAnswer?.outcome)
-      audit.record({ actor: by, action: `request.${result}`, sessionId, detail: { id, tool, note } });
+    if (outcome !== before.pendingAnswer?.outcome) recordAnswer(request, outcome);
     notifyChat({ type: 'request', id });
     bus.publish({ type: 'approval_closed', approval: approvalOf(request), outcome });
     db.afterCommit(() => closings.emit(id));
@@ -74,6 +74,7 @@ export function createRequests({ db, bus, audit, records, calls, notifyChat }: R
   return {
     ...store,
     approvalOf,
+    recordAnswer,
     pendingCalls,
     announce: (request) => db.transaction(() => announce(request)),
     close: (request, outcome) => db.transaction(() => close(request, outcome)),

@@ -1,7 +1,6 @@
 import type { AgentAnswer, AgentDriver } from '../claude/driver.ts';
-import type { Subject } from '../contract/approvals.ts';
+import type { Outcome, Subject } from '../contract/approvals.ts';
 import { asksToEscape } from '../contract/decision.ts';
-import type { Audit } from '../guards/audit/audit.ts';
 import type { SandboxedCommands } from '../sessions/sandboxed-commands.ts';
 import type { Calls } from '../sessions/timeline/calls.ts';
 import type { WritePeriods } from '../sessions/turns/write-periods.ts';
@@ -25,7 +24,6 @@ export type AnswerSender = {
 
 type AnswerSenderDeps = {
   db: Database;
-  audit: Audit;
   agent: AgentDriver;
   calls: Calls;
   commands: Pick<SandboxedCommands, 'start'>;
@@ -36,7 +34,7 @@ type AnswerSenderDeps = {
 };
 
 export function createAnswerSender(deps: AnswerSenderDeps): AnswerSender {
-  const { db, audit, agent, calls, judge, requests, revisions } = deps;
+  const { db, agent, calls, judge, requests, revisions } = deps;
 
   function send(request: Request, pendingAnswer: PendingAnswer): void {
     const { id, sessionId } = request.approval;
@@ -57,9 +55,9 @@ export function createAnswerSender(deps: AnswerSenderDeps): AnswerSender {
   }
 
   function deny(request: Request, note: string): void {
-    const { id, sessionId, tool } = request.approval;
-    send(request, { outcome: { result: 'denied', by: null, note } });
-    audit.record({ actor: null, action: 'request.denied', sessionId, detail: { id, tool, note } });
+    const outcome: Outcome = { result: 'denied', by: null, note };
+    send(request, { outcome });
+    requests.recordAnswer(request, outcome);
   }
 
   function denyIfForbidden(request: Request): boolean {

@@ -190,7 +190,10 @@ export const Config = z.strictObject({
         ),
     }),
     receipts: section({ enabled: flag(false, 'Sign each successful call.') }),
-    audit: section({ enabled: flag(false, 'Keep the hash-chained log.') }),
+    audit: section({
+      enabled: flag(false, 'Keep the hash-chained log.'),
+      retention_days: amount(0, 'Entries older than this are deleted. 0 keeps them.'),
+    }),
     otp: section({
       enabled: flag(false, 'Ask for a one-time code before gated actions.'),
       gated_actions: z

@@ -20,16 +20,18 @@ const STATUS = {
 
 export type ErrorCode = keyof typeof STATUS;
 
-/** The body of every refusal. */
-export type ErrorReply = { error: { code: ErrorCode; message: string } };
+/** The body of every refusal. `meant` is what the refused input was probably meant as. */
+export type ErrorReply = { error: { code: ErrorCode; message: string; meant?: string[] } };
 
 /** A failure that a person is meant to read: its message says what happened and what to do. */
 export class Refusal extends Error {
   readonly code: ErrorCode;
+  readonly meant?: string[];
 
-  constructor(code: ErrorCode, message: string) {
+  constructor(code: ErrorCode, message: string, meant?: string[]) {
     super(message);
     this.code = code;
+    this.meant = meant;
   }
 
   get status(): number {

@@ -19,10 +19,31 @@ export type AuditEntry = z.infer<typeof AuditEntry>;
 export const AuditPage = z.object({ entries: z.array(AuditEntry), more: z.boolean() });
 export type AuditPage = z.infer<typeof AuditPage>;
 
+const Whole = z.coerce.number<number>().int();
+
+/** An entry must meet every filter that is given. */
+export const AuditQuery = z.object({
+  /** A `seq`. */
+  before: z.coerce.number<number>().optional(),
+  limit: Whole.min(1).max(500).default(50),
+  /** Words, each of which is somewhere in the entry, in any letter case. */
+  q: z.string().max(200).optional(),
+  /** `refused` is denied calls and requests, and refused codes and sign-ins. `other` is all but calls and answers. */
+  kind: z.enum(['calls', 'answers', 'refused', 'other']).optional(),
+  /** The actor's id. */
+  person: Whole.optional(),
+  session: z.string().max(100).optional(),
+  /** A time. Later entries are left out. */
+  until: Whole.optional(),
+});
+export type AuditQuery = z.infer<typeof AuditQuery>;
+
 export const AuditState = z.object({
   enabled: z.boolean(),
   ok: z.boolean(),
   entries: z.number(),
+  /** How many came before those, and were deleted for their age. */
+  expired: z.number(),
   /** The last entry's MAC. */
   head: z.string(),
   problem: z.string().nullable(),
@@ -70,13 +91,7 @@ export const guardRoutes = {
   /** Offers a seed while no authenticator is set up. It counts once a code from it is confirmed. */
   'POST /api/otp/enroll': { reply: Enrolment.extend({ qr: z.array(z.array(z.boolean())) }), unredacted: true },
   'POST /api/otp/confirm': { body: z.object({ code: Code }), reply: Done },
-  /** Newest first. `before` is a `seq`. */
-  'GET /api/audit': {
-    query: z.object({
-      before: z.coerce.number<number>().optional(),
-      limit: z.coerce.number<number>().int().min(1).max(500).default(50),
-    }),
-    reply: AuditPage,
-  },
+  /** Newest first. */
+  'GET /api/audit': { query: AuditQuery, reply: AuditPage },
   'GET /api/audit/verify': { reply: AuditState },
 } satisfies Record<string, Route>;

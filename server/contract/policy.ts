@@ -14,6 +14,7 @@ export const Finding = z.object({
   kind: z.enum([
     'unreadable',
     'malformed',
+    'unknown_tool',
     'shadowed',
     'ignored',
     'leading_slash',
@@ -21,11 +22,14 @@ export const Finding = z.object({
     'runner',
     'url_filter',
     'bare_bash',
+    'broad_host',
   ]),
   /** The file. */
   source: z.string(),
   rule: z.string().optional(),
   message: z.string(),
+  /** For a rule that matches nothing: the rules that it was probably meant as. */
+  meant: z.array(z.string()).optional(),
 });
 export type Finding = z.infer<typeof Finding>;
 
@@ -84,6 +88,10 @@ export type RuleChange = z.infer<typeof RuleChange>;
 
 export const Trial = z.object({ workspace: Workspace, tool: z.string().min(1).max(200), input: ToolInput });
 
+/** `needsCode`: whoever allows it must give a one-time code. */
+export const TrialVerdict = Decision.extend({ needsCode: z.boolean() });
+export type TrialVerdict = z.infer<typeof TrialVerdict>;
+
 export const SandboxChange = z.object({
   /** Needed when one-time codes are on. */
   code: z.string().max(20).optional(),
@@ -98,13 +106,17 @@ export const SandboxChange = z.object({
 });
 export type SandboxChange = z.infer<typeof SandboxChange>;
 
+/** `warning`: it was saved, and reaches further than it may seem to. */
+const Saved = Done.extend({ warning: z.string().optional() });
+export type Saved = z.infer<typeof Saved>;
+
 export const policyRoutes = {
   'GET /api/policy': { query: z.object({ workspace: Workspace.optional() }), reply: PolicyView },
-  'POST /api/policy/rules': { body: RuleChange, reply: Done },
+  'POST /api/policy/rules': { body: RuleChange, reply: Saved },
   /** The verdict that a new session of this person would get. Nothing runs. */
-  'POST /api/policy/check': { body: Trial, reply: Decision },
+  'POST /api/policy/check': { body: Trial, reply: TrialVerdict },
   /** Allows, or stops allowing, a host or a remembered escape. */
-  'POST /api/policy/sandbox': { body: SandboxChange, reply: Done },
+  'POST /api/policy/sandbox': { body: SandboxChange, reply: Saved },
   /** Switches to the preset that is on offer. */
   'POST /api/policy/preset': { body: PresetChange, reply: Done },
 } satisfies Record<string, Route>;

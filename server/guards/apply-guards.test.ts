@@ -73,29 +73,29 @@ test('grace never covers leaving the sandbox', () => {
   expect(applyGuards(judged('allow'), during(outside)).needsCode).toBe(true);
 });
 
-test("the audit log gets each decision with its author, and neither a secret nor a file's content", () => {
+test("the audit log gets each decision with its author, and neither a secret nor a file's content", async () => {
   const { applyGuards, audit } = openGuards({ audit: { enabled: true } });
   const { text } = makeCredentials().find(({ family }) => family === 'GitHub');
   applyGuards(judged('deny'), during({ tool: 'Bash', input: { command: `deploy ${text}` } }));
   applyGuards(judged('allow'), during({ tool: 'Write', input: { file_path: '/shop/a', content: 'private words' } }));
-  expect(audit.list(CLI, { limit: 5 }).entries).toMatchObject([
+  expect((await audit.list(CLI, { limit: 5 })).entries).toMatchObject([
     { action: 'call.allow', actor: { id: OWNER.id }, sessionId: 'one', detail: { subject: '/shop/a' } },
     { action: 'call.deny', detail: { subject: 'deploy [REDACTED]' } },
   ]);
-  expect(fs.readFileSync(audit.verify(CLI).file, 'utf8')).not.toContain('private words');
+  expect(fs.readFileSync((await audit.verify(CLI)).file, 'utf8')).not.toContain('private words');
 });
 
-test('the log says what became of a call: once when it is judged again, and denied while the log is damaged', () => {
+test('the log says what became of a call: once when it is judged again, and denied while the log is damaged', async () => {
   const { applyGuards, audit, actions } = openGuards({ audit: { enabled: true } });
   for (const isRepeat of [false, true]) applyGuards(judged('ask'), during(SHELL, { isRepeat }));
-  fs.appendFileSync(audit.verify(CLI).file, 'scribble\n');
+  fs.appendFileSync((await audit.verify(CLI)).file, 'scribble\n');
   expect(applyGuards(judged('allow'), during(SHELL, { isRepeat: true })).decision.verdict).toBe('deny');
-  expect(actions()).toEqual(['call.ask', 'call.deny']);
+  expect(await actions()).toEqual(['call.ask', 'call.deny']);
 });
 
-test('while the audit log cannot be written every call is denied, and no longer', () => {
+test('while the audit log cannot be written every call is denied, and no longer', async () => {
   const { applyGuards, audit } = openGuards({ audit: { enabled: true } });
-  const { file } = audit.verify(CLI);
+  const { file } = await audit.verify(CLI);
   fs.mkdirSync(file);
   expect(applyGuards(judged('allow', 'low'), during(SHELL)).decision).toMatchObject({
     verdict: 'deny',

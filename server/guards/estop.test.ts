@@ -14,7 +14,7 @@ test('a developer may stop, only an admin may resume, and the stop outlasts a re
   expect(outcome(() => estop.resume(DEVELOPER))).toBe('forbidden');
   expect(estop.resume(ADMIN).engaged).toBe(false);
   expect(published.map((event) => event.estop.engaged)).toEqual([true, false]);
-  expect(actions()).toEqual(['estop.engaged', 'estop.engaged', 'estop.resumed']);
+  expect(await actions()).toEqual(['estop.engaged', 'estop.engaged', 'estop.resumed']);
 });
 
 test('a stop written by another process is in force at once, and is announced', async () => {

@@ -10,14 +10,12 @@ export function openGuards(security = {}, more = {}) {
   function restart() {
     const guards = createGuards({ ...core, redactor });
     onTestFinished(guards.estop.close);
+    onTestFinished(guards.audit.close);
     return guards;
   }
   const guards = restart();
-  const actions = () =>
-    guards.audit
-      .list(CLI, { limit: 500 })
-      .entries.map(({ action }) => action)
-      .reverse();
+  const actions = async () =>
+    (await guards.audit.list(CLI, { limit: 500 })).entries.map(({ action }) => action).reverse();
   return { ...core, ...guards, redactor, restart, actions };
 }
 

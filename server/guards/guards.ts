@@ -12,7 +12,7 @@ import { createSwitches } from './switches.ts';
 type GuardsDeps = Infrastructure & { rights: Rights; redactor: Redactor };
 
 export function createGuards({ paths, settings, db, bus, log, rights, redactor }: GuardsDeps) {
-  const audit = createAudit({ paths, settings, db, log, rights, redactor });
+  const audit = createAudit({ paths, settings, db, bus, log, rights, redactor });
   const codes = createOneTimeCodes({ paths, settings, rights, audit });
   return {
     audit,

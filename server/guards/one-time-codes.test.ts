@@ -50,11 +50,11 @@ test('a wrong, a late and a missing code are each refused in their own words', (
   expect(outcome(give(OWNER, codeOf(secret, -1)))).toBe('ok');
 });
 
-test('five misses lock that person out for five minutes, across a restart', () => {
+test('five misses lock that person out for five minutes, across a restart', async () => {
   const { secret, give, restart, wait, actions } = enrolled();
   for (let miss = 0; miss < 4; miss++) expect(give(DEVELOPER, wrongCode(secret))).toThrow(/wrong\.$/);
   expect(give(DEVELOPER, wrongCode(secret))).toThrow('Try again in 5 minutes');
-  expect(actions().slice(-2)).toEqual(['code.refused', 'code.locked']);
+  expect((await actions()).slice(-2)).toEqual(['code.refused', 'code.locked']);
   wait(4.9);
   expect(outcome(() => restart().codes.verify(DEVELOPER, codeOf(secret)))).toBe('too_fast');
   expect(outcome(give(OWNER, codeOf(secret)))).toBe('ok');

@@ -21,10 +21,10 @@ test('codes cannot be switched on with no authenticator, nor off without a code'
   expect(switches.change(OWNER, { otp: false, code: codeOf(secret) }).switches.otp).toBe(false);
 });
 
-test('the audit log names who switched it on and off', () => {
+test('the audit log names who switched it on and off', async () => {
   const { switches, audit } = openGuards();
   switches.change(OWNER, { audit: true });
   switches.change(OWNER, { audit: false });
-  const named = audit.list(CLI, { limit: 9 }).entries.filter(({ actor }) => actor?.id === OWNER.id);
+  const named = (await audit.list(CLI, { limit: 9 })).entries.filter(({ actor }) => actor?.id === OWNER.id);
   expect(named.map(({ detail }) => detail)).toEqual([{ audit: false }, { audit: true }]);
 });

@@ -45,8 +45,10 @@ export function buildApi<Table extends Record<string, Route>>(deps: ApiDeps<Tabl
     const refusal = refusalFor(error, `${request.method} ${request.routeOptions.url}` === UPLOAD);
     if (refusal !== error && refusal.status >= 500)
       log.error({ err: error, route: request.routeOptions.url }, 'a request failed');
+    // With a secret replaced, it would no longer be what was meant.
+    const meant = refusal.meant?.filter((text) => redactor.redact(text) === text);
     const body: ErrorReply = {
-      error: { code: refusal.code, message: redactor.redact(refusal.message.slice(0, LIMITS.previewChars)) },
+      error: { code: refusal.code, message: redactor.redact(refusal.message.slice(0, LIMITS.previewChars)), meant },
     };
     // Fastify would hang up, and a client that is still sending would see a broken pipe instead of the refusal.
     if (refusal.code === 'too_large') reply.removeHeader('connection');

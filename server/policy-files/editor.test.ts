@@ -45,3 +45,38 @@ test('with one-time codes on, switching to unattended needs one', async () => {
   await editor.changePreset(OWNER, { preset: 'unattended', code: 'right' });
   expect(settings.get().preset).toBe('unattended');
 });
+
+test('useless rules that are stored still load, are reported and can be removed, and only new ones are refused', async () => {
+  const { editor, settings } = openEditor({
+    permissions: { deny: ['.env', '*.pem'] },
+    roles: { intern: { extends: 'developer', ask: ['Bassh(make *)'] } },
+    security: {
+      sandbox: { allowed_domains: ['*.com'] },
+      otp: { gated_actions: ['Write(src/**)', 'browser', 'Bash(make *)'] },
+    },
+  });
+  expect((await editor.view(OWNER)).findings).toMatchObject([
+    { rule: '.env', meant: ['Read(.env)'] },
+    { rule: '*.pem', message: expect.stringContaining('Did you mean Read(*.pem)?') },
+    { rule: 'Bassh(make *)', source: 'the intern role' },
+    { rule: '*.com', kind: 'broad_host' },
+    { rule: 'Write(src/**)', message: expect.stringContaining('no code is asked') },
+  ]);
+  const deny = (text) => ({ list: 'deny', text });
+  const change = (more) => editor.changeRules(OWNER, { scope: 'config', add: [], ...more });
+  expect(() => change({ add: [deny('Read(a)'), deny('Bassh(git push *)')] })).toThrow(
+    expect.objectContaining({ code: 'bad_input', meant: ['Bash(git push *)'] }),
+  );
+  change({ remove: deny('.env'), add: [deny('Read(.env)')] });
+  change({ remove: deny('*.pem') });
+  expect(settings.get().permissions.deny).toEqual(['Read(.env)']);
+});
+
+test('a broad host is saved with a warning', () => {
+  const { editor, settings } = openEditor({});
+  const warningFor = (domain) => editor.changeSandbox(OWNER, { domain, allowed: true }).warning;
+  expect([warningFor('*.com'), warningFor('*.example.com')]).toEqual([expect.stringContaining('anyone'), undefined]);
+  expect(settings.get().security.sandbox.allowed_domains).toEqual(['*.com', '*.example.com']);
+  const add = [{ list: 'allow', text: 'WebFetch(domain:*.io)' }];
+  expect(editor.changeRules(OWNER, { scope: 'config', add }).warning).toContain('*.io');
+});

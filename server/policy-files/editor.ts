@@ -1,16 +1,28 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Rights } from '../access/rights.ts';
 import { expandHome, realPath } from '../config/paths.ts';
 import type { Edit } from '../config/settings.ts';
 import { suitsUnattended, switchToUnattended } from '../config/unattended.ts';
+import { whyHostIsBroad, whyRuleIsBroad } from '../contract/broad-hosts.ts';
 import type { SandboxState } from '../contract/decision.ts';
 import { Refusal } from '../contract/errors.ts';
-import type { PolicyView, PresetChange, RuleChange, RuleFile, SandboxChange, Suggestion } from '../contract/policy.ts';
+import type {
+  PolicyView,
+  PresetChange,
+  RuleChange,
+  RuleFile,
+  SandboxChange,
+  Saved,
+  Suggestion,
+} from '../contract/policy.ts';
 import type { Actor } from '../contract/rights.ts';
 import type { Audit } from '../guards/audit/audit.ts';
 import type { OneTimeCodes } from '../guards/one-time-codes.ts';
 import { ruleText } from '../policy/lint.ts';
 import { whyTooBroad } from '../policy/propose.ts';
-import { LISTS, parseRule } from '../policy/rules/syntax.ts';
+import { didYouMean, meantRules } from '../policy/rules/meant.ts';
+import { LISTS } from '../policy/rules/syntax.ts';
+import { whyUseless } from '../policy/rules/useless.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
 import { lintPolicy } from './lint.ts';
 import type { Policies } from './policies.ts';
@@ -22,8 +34,8 @@ export type PolicyEditor = {
   view(actor: Actor, workspace?: string): Promise<PolicyView>;
   /** The real path of a project that is in use and that the actor may see. Settings files are read only there. */
   knownProject(actor: Actor, folder: string): string;
-  changeRules(actor: Actor, change: RuleChange): void;
-  changeSandbox(actor: Actor, change: SandboxChange): void;
+  changeRules(actor: Actor, change: RuleChange): Saved;
+  changeSandbox(actor: Actor, change: SandboxChange): Saved;
   changePreset(actor: Actor, change: PresetChange): Promise<void>;
 };
 
@@ -110,15 +122,14 @@ export function createPolicyEditor(deps: PolicyEditorDeps): PolicyEditor {
       const workspace = inProject ? knownProject(actor, change.workspace ?? '') : null;
       // The rules for every project reach all folders, so a role that is bound to some may not change them.
       rights.require(actor, 'rules', workspace ?? '/');
-      for (const { list, text } of add) {
-        const rule = parseRule(text, list, '');
-        if ('fault' in rule) throw new Refusal('bad_input', `${text} is not a rule. ${rule.fault}`);
-      }
+      for (const rule of add) if (!isDeepStrictEqual(rule, change.remove)) requireUseful(rule);
       const file = policies.ofProject(workspace).files.find((candidate) => candidate.scope === scope)?.file;
       if (file) editRuleFile(file, (lists) => changed(lists, change));
       else settings.edit(...configEdits(settings.get().permissions, change));
       audit.record({ actor, action: 'rules.changed', detail: { ...change, file: file ?? paths.configFile } });
       bus.publish({ type: 'changed', topic: 'policy' });
+      const warnings = add.map(({ list, text }) => (list === 'allow' ? whyRuleIsBroad(text) : null));
+      return { ok: true, warning: warnings.find(Boolean) ?? undefined };
     },
 
     changeSandbox(actor, { code, ...change }) {
@@ -144,10 +155,12 @@ export function createPolicyEditor(deps: PolicyEditorDeps): PolicyEditor {
         );
         edits.push(...edit('escapes', index, { project, prefix }));
       }
-      if (edits.length === 0) return;
+      const saved: Saved = { ok: true, warning: (allowed && domain && whyHostIsBroad(domain)) || undefined };
+      if (edits.length === 0) return saved;
       if (allowed && otp.enabled) codes.verify(actor, code);
       settings.edit(...edits);
       audit.record({ actor, action: 'sandbox.changed', detail: change });
+      return saved;
     },
 
     async changePreset(actor, { preset, code }) {
@@ -169,6 +182,16 @@ export function createPolicyEditor(deps: PolicyEditorDeps): PolicyEditor {
       bus.publish({ type: 'changed', topic: 'policy' });
     },
   };
+}
+
+/** Only new rules are held to this. Those in files load as they are, and lint reports them. */
+function requireUseful({ list, text }: RuleChange['add'][number]): void {
+  const useless = whyUseless(text, list);
+  if (!useless) return;
+  const meant = meantRules(text, list);
+  const what = useless.kind === 'malformed' ? 'is not a rule' : 'would do nothing';
+  const byHand = useless.kind === 'unknown_tool' && meant.length === 0 ? ' For a new tool, edit the file.' : '';
+  throw new Refusal('bad_input', `${text} ${what}. ${useless.message}${didYouMean(meant)}${byHand}`, meant);
 }
 
 function indexOf(lists: Lists, { list, text }: NonNullable<RuleChange['remove']>): number {

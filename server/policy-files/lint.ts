@@ -1,5 +1,7 @@
+import { GATED_ACTIONS } from '../config/schema.ts';
+import { whyHostIsBroad } from '../contract/broad-hosts.ts';
 import type { Finding } from '../contract/policy.ts';
-import { lintRules } from '../policy/lint.ts';
+import { lintRules, lintUseless } from '../policy/lint.ts';
 import type { SettingsFile } from './claude-settings.ts';
 import { disk } from './disk.ts';
 import type { Policies, ResolvedPolicy } from './policies.ts';
@@ -13,8 +15,25 @@ function unreadableFiles(files: SettingsFile[]): Finding[] {
   });
 }
 
+/** The hosts and gated actions of config.yaml. */
+function lintSecurity({ config: { security }, configFile: source }: ResolvedPolicy): Finding[] {
+  const hosts = security.sandbox.allowed_domains.flatMap((rule): Finding[] => {
+    const message = whyHostIsBroad(rule);
+    return message ? [{ kind: 'broad_host', source, rule, message }] : [];
+  });
+  const gated = security.otp.gated_actions
+    .filter((action) => !GATED_ACTIONS.some((named) => named === action))
+    .flatMap((rule) => lintUseless(rule, 'deny', source))
+    .map(({ kind, rule }) => {
+      const fix = `Write ${GATED_ACTIONS.join(', ')} or a rule, such as Bash(git push *).`;
+      return { kind, source, rule, message: `In gated_actions it matches nothing, so no code is asked for it. ${fix}` };
+    });
+  return [...hosts, ...gated];
+}
+
 /** All that `aipager policy lint` reports, the rules of every role included. */
-export function lintPolicy({ policy, config, files, sources }: ResolvedPolicy): Finding[] {
+export function lintPolicy(resolved: ResolvedPolicy): Finding[] {
+  const { policy, config, files, sources } = resolved;
   const roles = Object.entries(config.roles).map(([name, { deny, ask }]) => ({
     name: `the ${name} role`,
     root: policy.workspace,
@@ -25,7 +44,11 @@ export function lintPolicy({ policy, config, files, sources }: ResolvedPolicy): 
   const muted = files.flatMap(({ file, root, value, muted }) =>
     muted && value ? [{ name: file, root, deny: [], ask: [], allow: value.permissions.allow }] : [],
   );
-  return [...unreadableFiles(files), ...lintRules([...sources, ...muted, ...roles], policy, disk)];
+  return [
+    ...unreadableFiles(files),
+    ...lintRules([...sources, ...muted, ...roles], policy, disk),
+    ...lintSecurity(resolved),
+  ];
 }
 
 /** The settings files of these projects that cannot be read, a sentence each. */

@@ -46,6 +46,7 @@ type PolicySubject = ProjectCheckout & {
 export type ResolvedPolicy = {
   policy: Policy;
   config: Config;
+  configFile: string;
   files: SettingsFile[];
   sources: RuleSource[];
   granted: GrantsInForce;
@@ -125,7 +126,7 @@ export function createPolicies({ paths, settings }: PoliciesDeps, env = process.
         readable: [...toolchains.readable, `${claude.folder}/CLAUDE.md`, `${claude.folder}/rules`],
       },
     });
-    const resolved = { policy, config, files, sources, granted };
+    const resolved = { policy, config, configFile: paths.configFile, files, sources, granted };
     if (kept.size >= KEPT) kept.clear();
     kept.set(key, { resolved, inputs, linksChanged: fs.linksChanged });
     return resolved;

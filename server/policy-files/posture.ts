@@ -6,8 +6,26 @@ const sentence = (parts: (string | false)[]): string => {
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 };
 
+const GATED = new Map([
+  ['shell', 'commands'],
+  ['file_write', 'edits'],
+  ['browser', 'the web'],
+]);
+
 /** What the settings mean for a new session, in plain words. */
-export function postureOf({ autonomy, security }: Config, sandboxed: boolean): PolicyView['posture'] {
+export function postureOf(config: Config, sandboxed: boolean): PolicyView['posture'] {
+  const posture = postureByPolicy(config, sandboxed);
+  const { enabled, gated_actions } = config.security.otp;
+  if (!enabled || gated_actions.length === 0) return posture;
+  const gated = new Intl.ListFormat('en-GB').format(gated_actions.map((action) => GATED.get(action) ?? action));
+  return {
+    ...posture,
+    runs: `${posture.runs} But nothing that needs a one-time code.`,
+    asks: `A one-time code is needed for ${gated}, even where allowed. ${posture.asks}`,
+  };
+}
+
+function postureByPolicy({ autonomy, security }: Config, sandboxed: boolean): PolicyView['posture'] {
   const { level, workspace_only, block_high_risk_commands, allowed_commands } = autonomy;
   const auto = autonomy.auto_allow_sandboxed && sandboxed;
   const escapes = security.sandbox.allow_escape;
@@ -25,15 +43,16 @@ export function postureOf({ autonomy, security }: Config, sandboxed: boolean): P
       blocked: sentence(['every edit and command', blocksOutside && outside, ...always]),
     };
   }
+  const isGated = (action: string): boolean => security.otp.enabled && security.otp.gated_actions.includes(action);
   const supervised = level === 'supervised';
   return {
     runs: supervised
       ? sentence([
           'reading',
-          'read-only commands',
+          !isGated('shell') && 'read-only commands',
           ...readable,
-          auto && 'edits in the project',
-          auto && 'commands inside the sandbox',
+          auto && !isGated('file_write') && 'edits in the project',
+          auto && !isGated('shell') && 'commands inside the sandbox',
           'what an allow rule names',
         ])
       : 'Everything that is not listed below.',

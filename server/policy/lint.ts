@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { whyRuleIsBroad } from '../contract/broad-hosts.ts';
 import type { ToolCall } from '../contract/decision.ts';
 import type { Finding } from '../contract/policy.ts';
 import type { Policy } from './context.ts';
@@ -7,9 +8,11 @@ import { LimitExceeded } from './limits.ts';
 import { type FileSystem, locate, ROOT } from './paths.ts';
 import { patternOf } from './rules/command-pattern.ts';
 import { findRestriction, matchTool } from './rules/match-deny-ask.ts';
+import { didYouMean, meantRules } from './rules/meant.ts';
 import { anchor } from './rules/path-pattern.ts';
 import { allowsAnyCode } from './rules/runners.ts';
 import { LISTS, type ListName, parseRule, type Rule, type RuleSource, takesPath } from './rules/syntax.ts';
+import { whyUseless } from './rules/useless.ts';
 
 type LintedRule = { rule: Rule; list: ListName; root: string; policy: Policy; fs: FileSystem; anyDeny: boolean };
 
@@ -55,17 +58,8 @@ function* problemsOf(entry: LintedRule): Generator<[Finding['kind'], string]> {
   const deny = list !== 'deny' && shadowingRule(entry);
   if (deny) yield ['shadowed', `It never applies: the deny rule ${deny.text} in ${deny.source} covers it.`];
 
-  if (takesPath(tool) && tool !== 'Read' && tool !== 'Edit' && !/^$|^\w+:/.test(content))
-    yield ['ignored', `A path on ${tool} is never consulted. Write ${/^G/.test(tool) ? 'Read' : 'Edit'}(${content}).`];
-  if (takesPath(tool) && /^(?:\.\.\/|\$\{?HOME)/.test(content))
-    yield ['ignored', 'A path with ../ or $HOME matches nothing. Start it with ~/ or //.'];
-  if (tool === 'WebFetch' && /^domain:.*(?:\/|:\d)/.test(content))
-    yield ['ignored', 'With a scheme, port or path it matches nothing. Give the host alone.'];
-  const invisible = /(?![ \n\t])[\p{Z}\p{Cf}\p{Cc}]/u.exec(content)?.[0].codePointAt(0);
-  if (invisible !== undefined) {
-    const name = `U+${invisible.toString(16).toUpperCase().padStart(4, '0')}`;
-    yield ['ignored', `It holds the invisible character ${name}, so it misses what it seems to name. Type it again.`];
-  }
+  const broad = list === 'allow' && whyRuleIsBroad(rule.text);
+  if (broad) yield ['broad_host', broad];
 
   const [, topFolder] = /^\/([^/*?[]+)/.exec(content) ?? [];
   const looksAbsolute = TOP_FOLDER.test(content) || content.startsWith(`${root}/`);
@@ -90,15 +84,24 @@ function* problemsOf(entry: LintedRule): Generator<[Finding['kind'], string]> {
   }
 }
 
+/** The finding for a rule that matches nothing, with what it was meant as. */
+export function lintUseless(text: unknown, list: ListName, source: string): Finding[] {
+  const { kind, message } = whyUseless(text, list) ?? {};
+  if (!kind) return [];
+  const meant = typeof text === 'string' ? meantRules(text, list) : [];
+  const skipped = kind === 'malformed' ? 'It is skipped. ' : '';
+  return [{ kind, source, rule: ruleText(text), message: `${skipped}${message}${didYouMean(meant)}`, meant }];
+}
+
 /** Rules that do not do what they seem to. */
 export function lintRules(sources: RuleSource[], policy: Policy, fs: FileSystem): Finding[] {
-  const anyDeny = sources.some(({ deny }) => deny.some((text) => !('fault' in parseRule(text, 'deny', ''))));
+  const anyDeny = sources.some(({ deny }) => deny.some((text) => !whyUseless(text, 'deny')));
   return sources.flatMap(({ name: source, root, ...lists }) =>
     LISTS.flatMap((list) =>
       lists[list].flatMap((text): Finding[] => {
         const rule = parseRule(text, list, source);
-        if ('fault' in rule)
-          return [{ kind: 'malformed', source, rule: ruleText(text), message: `It is skipped. ${rule.fault}` }];
+        const useless = lintUseless(text, list, source);
+        if ('fault' in rule || useless.length > 0) return useless;
         const problems = [...problemsOf({ rule, list, root, policy, fs, anyDeny })];
         return problems.map(([kind, message]) => ({ kind, source, rule: rule.text, message }));
       }),

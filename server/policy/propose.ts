@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { whyRuleIsBroad } from '../contract/broad-hosts.ts';
 import type { Policy } from './context.ts';
 import type { CallFacts } from './facts.ts';
 import { type FileSystem, isHarmlessDevice, type PathUse, within } from './paths.ts';
@@ -104,6 +105,8 @@ export function whyTooBroad(text: string): string | null {
   const { tool, content } = rule;
   const everything = content === null ? !/^mcp__[^*]+__[^*]+$/.test(tool) : /^(?:domain:|~\/)?[*/.]*$/.test(content);
   if (everything) return `${text} would allow a whole tool. Name a command, a folder or a domain.`;
+  const broad = whyRuleIsBroad(text);
+  if (broad) return `${broad} Name the domain.`;
   if (takesPath(tool) && tool !== 'Read' && tool !== 'Edit')
     return `A path on ${tool} is never consulted. Use Edit or Read.`;
   if (tool === 'Bash' && allowsAnyCode(content ?? ''))

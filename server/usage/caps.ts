@@ -5,10 +5,11 @@ import type { Decision, ReachedCap } from '../contract/decision.ts';
 import type { Records } from '../sessions/records.ts';
 import type { Timeline } from '../sessions/timeline/timeline.ts';
 import type { Usage } from '../sessions/usage.ts';
+import type { Database } from '../store/database.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
 import { CountRow } from '../store/json.ts';
 import { dateOf } from './dates.ts';
-import type { Ledger } from './ledger.ts';
+import { costOn, type Ledger } from './ledger.ts';
 import { sessionStore } from './session-store.ts';
 
 /** The cost caps of config.yaml. Once one is reached, a call's request also asks whether the work goes on. */
@@ -25,6 +26,8 @@ type CostCapsDeps = Pick<Infrastructure, 'db' | 'bus' | 'settings'> & {
   stopWork(id: string, name: string): void;
 };
 
+type DailyCapDeps = Pick<Infrastructure, 'db' | 'settings'>;
+
 type Cap = { scope: string; name: string; capUsd: number; spentUsd: number };
 
 /** A Yes allows the cap's amount again, but no less than this, nor than so many replies like the last. */
@@ -37,20 +40,10 @@ export function createCostCaps({ db, bus, settings, records, timeline, ledger, s
   /** The scopes to which the session was told No. */
   const refused = sessionStore(db, 'refused_caps', z.array(z.string()));
 
-  /** A Yes was about the cap as it stood, so it does not hold for another amount. */
-  function allowedUpTo({ scope, capUsd }: Cap): number {
-    const sql = 'SELECT coalesce(max(until_usd), 0) AS count FROM cap_passes WHERE scope = ? AND cap_usd = ?';
-    return Math.max(capUsd, db.get(CountRow, sql, scope, capUsd) ?? 0);
-  }
-
   function reached(id: string): Cap[] {
-    const { session_cap_usd: perSession, daily_cap_usd: perDay } = settings.get().usage;
-    const today = dateOf(Date.now());
-    const caps: Cap[] = [];
-    if (perSession > 0)
-      caps.push({ scope: id, name: 'session', capUsd: perSession, spentUsd: ledger.costOf(records.get(id)) });
-    if (perDay > 0) caps.push({ scope: today, name: 'daily', capUsd: perDay, spentUsd: ledger.costOn(today) });
-    return caps.filter((cap) => cap.spentUsd >= allowedUpTo(cap));
+    const capUsd = settings.get().usage.session_cap_usd;
+    const own = capUsd > 0 ? [{ scope: id, name: 'session', capUsd, spentUsd: ledger.costOf(records.get(id)) }] : [];
+    return [...own, ...dailyCap({ db, settings })].filter((cap) => isReached(db, cap));
   }
 
   function goOn({ id: requestId, sessionId }: Approval, asked: ReachedCap[], who: string): void {
@@ -94,18 +87,40 @@ export function createCostCaps({ db, bus, settings, records, timeline, ledger, s
     apply(id, decision) {
       const caps = decision.verdict === 'deny' ? [] : reached(id);
       if (caps.length === 0) return decision;
-      // The rule explained the policy's verdict, and nothing can be remembered from this answer.
-      const { rule, rememberAs, ...kept } = decision;
       if (caps.some(({ scope }) => refused.get(id)?.includes(scope)))
-        return { risk: kept.risk, rules: kept.rules, verdict: 'deny', layer: 'cost_cap', reason: STOPPED };
-      const least = Math.max(LEAST_MORE.usd, Math.ceil(LEAST_MORE.replies * ledger.lastRiseOf(id)));
-      const asked = caps.map(({ scope, capUsd }) => ({ scope, capUsd, moreUsd: Math.max(capUsd, least) }));
-      return { ...kept, verdict: 'ask', layer: 'cost_cap', reason: questionOf(caps, asked, decision), caps: asked };
+        return { risk: decision.risk, rules: decision.rules, verdict: 'deny', layer: 'cost_cap', reason: STOPPED };
+      return askAbout(caps, decision, ledger.lastRiseOf(id));
     },
     forgetNo(id, { origin }) {
       if (origin.kind === 'message' || origin.kind === 'desk') refused.set(id, undefined);
     },
   };
+}
+
+/** The caps' part in the verdict for a new session, which has cost nothing itself. */
+export function applyDailyCap(deps: DailyCapDeps, decision: Decision): Decision {
+  const caps = decision.verdict === 'deny' ? [] : dailyCap(deps).filter((cap) => isReached(deps.db, cap));
+  return caps.length > 0 ? askAbout(caps, decision, 0) : decision;
+}
+
+function dailyCap({ db, settings }: DailyCapDeps): Cap[] {
+  const capUsd = settings.get().usage.daily_cap_usd;
+  const scope = dateOf(Date.now());
+  return capUsd > 0 ? [{ scope, name: 'daily', capUsd, spentUsd: costOn(db, scope) }] : [];
+}
+
+/** A Yes was about the cap as it stood, so it does not hold for another amount. */
+function isReached(db: Database, { scope, capUsd, spentUsd }: Cap): boolean {
+  const sql = 'SELECT coalesce(max(until_usd), 0) AS count FROM cap_passes WHERE scope = ? AND cap_usd = ?';
+  return spentUsd >= Math.max(capUsd, db.get(CountRow, sql, scope, capUsd) ?? 0);
+}
+
+function askAbout(caps: Cap[], decision: Decision, lastRiseUsd: number): Decision {
+  // The rule explained the policy's verdict, and nothing can be remembered from this answer.
+  const { rule, rememberAs, ...kept } = decision;
+  const least = Math.max(LEAST_MORE.usd, Math.ceil(LEAST_MORE.replies * lastRiseUsd));
+  const asked = caps.map(({ scope, capUsd }) => ({ scope, capUsd, moreUsd: Math.max(capUsd, least) }));
+  return { ...kept, verdict: 'ask', layer: 'cost_cap', reason: questionOf(caps, asked, decision), caps: asked };
 }
 
 /** It leaves out what the day has cost, which includes projects that its reader may not see. */

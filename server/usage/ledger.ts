@@ -21,7 +21,6 @@ export type Ledger = {
   costOf(record: SessionRecord): number;
   /** About what one reply costs in this session now. */
   lastRiseOf(id: string): number;
-  costOn(date: string): number;
   daysSince(date: string, includes: (project: string) => boolean): DayCost[];
 };
 
@@ -36,6 +35,9 @@ const Account = z.object({
 type Account = z.infer<typeof Account>;
 
 const Row = z.object({ date: z.string(), project: z.string(), costUsd: z.number() });
+
+export const costOn = (db: Database, date: string): number =>
+  db.get(CountRow, 'SELECT total(cost_usd) AS count FROM daily_costs WHERE date = ?', date) ?? 0;
 
 export function createLedger({ db, records }: { db: Database; records: Records }): Ledger {
   const accounts = sessionStore(db, 'account', Account);
@@ -87,7 +89,6 @@ export function createLedger({ db, records }: { db: Database; records: Records }
     },
     costOf: ({ id }) => accountOf(id).costUsd,
     lastRiseOf: (id) => accountOf(id).lastRiseUsd,
-    costOn: (date) => db.get(CountRow, 'SELECT total(cost_usd) AS count FROM daily_costs WHERE date = ?', date) ?? 0,
     daysSince(first, includes) {
       const sql = 'SELECT date, project, cost_usd AS costUsd FROM daily_costs WHERE date >= ? ORDER BY 1, 3 DESC';
       const days = new Map<string, DayCost>();

@@ -33,8 +33,8 @@ export function wireApprovals(base: Infrastructure, services: Services, state: S
   const autoAllow = createAutoAllow({ settings, bus, rights, audit, records, timeline, judge });
   const { home } = paths;
   const asking = createAsking({ home, redactor, describeCall, records, authors, always, autoAllow, requests });
-  const sender = createAnswerSender({ db, audit, agent, calls, commands, periods, judge, requests, revisions });
-  const allowIfCovered = createAllowIfCovered({ audit, records, calls, judge, requests, revisions, sender });
+  const sender = createAnswerSender({ db, agent, calls, commands, periods, judge, requests, revisions });
+  const allowIfCovered = createAllowIfCovered({ records, calls, judge, requests, revisions, sender });
   const closeIfRunning = createCloseIfRunning({ agent, calls, requests });
   const answerRequest = createAnswering({
     ...{ db, rights, audit, codes, redactor, agent, records, authors },
@@ -44,7 +44,7 @@ export function wireApprovals(base: Infrastructure, services: Services, state: S
   return {
     gate: createGate({
       ...base,
-      ...{ agent, calls, commands, snapshots, periods },
+      ...{ agent, calls, commands, snapshots, periods, audit },
       ...{ judge, requests, asking, sender, reportFailure },
     }),
     dialogs: createDialogs({ agent, calls, judge, requests, asking, sender }),

@@ -1,5 +1,6 @@
 import { createRights } from '../access/rights.ts';
 import { createPolicyJudge } from '../approvals/judge/policy.ts';
+import { createTryCall } from '../approvals/judge/trial.ts';
 import { createChanges } from '../changes/changes.ts';
 import { createGuards } from '../guards/guards.ts';
 import type { Redactor } from '../guards/redactor.ts';
@@ -7,6 +8,7 @@ import { createPathChecks } from '../policy-files/path-checks.ts';
 import { createPolicies } from '../policy-files/policies.ts';
 import { createSandbox } from '../sandbox/sandbox.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
+import { applyDailyCap } from '../usage/caps.ts';
 
 export type Services = ReturnType<typeof wireServices>;
 
@@ -19,5 +21,10 @@ export function wireServices({ paths, settings, db, bus, log }: Infrastructure, 
   const policyJudge = createPolicyJudge({ policies, sandbox });
   const guards = createGuards({ paths, settings, db, bus, log, rights, redactor });
   const changes = createChanges({ paths, db, bus, log, rights, pathChecks, redactor, audit: guards.audit });
-  return { redactor, rights, policies, pathChecks, sandbox, policyJudge, changes, ...guards };
+  const tryCall = createTryCall({
+    ...{ settings, policyJudge },
+    auditProblem: guards.audit.problemOnceChecked,
+    applyDailyCap: (decision) => applyDailyCap({ db, settings }, decision),
+  });
+  return { redactor, rights, policies, pathChecks, sandbox, policyJudge, tryCall, changes, ...guards };
 }

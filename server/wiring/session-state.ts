@@ -1,3 +1,4 @@
+import { createRecordAnswer } from '../approvals/answer-record.ts';
 import { createRequests } from '../approvals/requests.ts';
 import type { AgentDriver } from '../claude/driver.ts';
 import { createPlaceholders } from '../sandbox/placeholders/placeholders.ts';
@@ -26,6 +27,7 @@ export function wireSessionState(base: Infrastructure, services: Services, agent
   const records = createRecords({ db, settings });
   const timeline = createTimeline({ db, bus });
   const authors = createAuthors({ db, rights, pathChecks, records });
+  const recordAnswer = createRecordAnswer({ audit, redactor });
   const calls = createCalls({ db, redactor, records, timeline, authors });
   const taskStore = createTaskStore(db);
   const snapshots = createSnapshots({ bus, log, changes, records });
@@ -47,7 +49,7 @@ export function wireSessionState(base: Infrastructure, services: Services, agent
     }),
     notes: createNotes({ bus, agent, records }),
     messages: createMessages({ db, timeline }),
-    requests: createRequests({ db, bus, audit, records, calls, notifyChat }),
+    requests: createRequests({ db, bus, records, calls, notifyChat, recordAnswer }),
     reportFailure: createFailureReporter({ log, agent, timeline }),
   };
 }

@@ -53,7 +53,7 @@ export async function call<Key extends RouteKey>(key: Key, input: RouteInput = {
     });
     if (response.ok) return await response.json();
     const { error }: ErrorReply = await response.json();
-    throw new Refusal(error.code, error.message);
+    throw new Refusal(error.code, error.message, error.meant);
   } catch (error) {
     // A tunnel whose daemon is gone answers with its own page, which is not JSON.
     throw error instanceof Refusal ? error : new Refusal('unavailable', signal.aborted ? TIMED_OUT : UNREACHABLE);

@@ -4,6 +4,7 @@ import type { Session } from '../../server/contract/sessions.ts';
 import { liveState, useCan, useLive, useWhyNot } from '../api/live.ts';
 import { Banner, Button, Empty, IconButton, LazyBoundary, navigate, plural, Screen, useStore } from '../kit/index.ts';
 import { RequestCard } from '../request/RequestCard.tsx';
+import { TextWithCode } from '../settings/TextWithCode.tsx';
 import { EstopButton } from '../shell/EstopControls.tsx';
 import { awaySince } from './absence.ts';
 import { HomeMenu } from './HomeMenu.tsx';
@@ -27,11 +28,12 @@ function keepScroll(scroller: HTMLDivElement): () => void {
   };
 }
 
-function headline(sessions: Session[], pending: number): string {
+function headline(sessions: Session[], pending: number, problems: number): string {
   const working = sessions.filter(({ status }) => status === 'working').length;
   const dialogs = sessions.filter(({ unknownDialog }) => unknownDialog).length;
   const failures = sessions.filter(({ trouble }) => trouble).length;
   const parts = [
+    problems > 0 && plural(problems, 'problem'),
     pending > 0 && `${plural(pending, 'request')} waiting`,
     dialogs > 0 && `${plural(dialogs, 'dialog')} waiting`,
     failures > 0 && `${failures} failed`,
@@ -54,7 +56,7 @@ export function Home({ requests, openSession }: { requests: Card[]; openSession?
       root
       bare
       title="aipager"
-      subtitle={headline(sessions, pending)}
+      subtitle={headline(sessions, pending, problems.length)}
       actions={
         <>
           <EstopButton />
@@ -85,7 +87,7 @@ export function Home({ requests, openSession }: { requests: Card[]; openSession?
           )}
           {problems.map((problem) => (
             <Banner key={problem} tone="warning">
-              {problem}
+              <TextWithCode text={problem} />
             </Banner>
           ))}
           <LazyBoundary fallback={false}>{since !== null && <Recap since={since} />}</LazyBoundary>

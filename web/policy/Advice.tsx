@@ -28,7 +28,7 @@ export function Findings({ view }: { view: PolicyView }): ReactElement | null {
           <Row
             key={at}
             icon="warning"
-            tone={finding.kind === 'unreadable' || finding.kind === 'malformed' ? 'danger' : 'warning'}
+            tone={finding.kind === 'unreadable' || finding.meant ? 'danger' : 'warning'}
             title={<Literal className="mono" text={finding.rule ?? fileName(finding.source, view, home)} />}
             subtitle={markBidi(
               finding.message + (finding.rule === undefined ? '' : ` (${fileName(finding.source, view, home)})`),

@@ -1,7 +1,8 @@
 import { type ReactElement, useState } from 'react';
+import { whyHostIsBroad } from '../../server/contract/broad-hosts.ts';
 import { api } from '../api/client.ts';
 import { useResource } from '../api/resource.ts';
-import { CodeField, Sheet, TextField, toast } from '../kit/index.ts';
+import { Banner, CodeField, Sheet, TextField, toast } from '../kit/index.ts';
 
 const HOST = {
   title: 'Allow a host',
@@ -26,6 +27,7 @@ export function ExceptionSheet({ escapeIn, onClose }: Props): ReactElement {
   const needsCode = useResource('GET /api/security').data?.switches.otp;
   const [text, setText] = useState('');
   const [code, setCode] = useState('');
+  const warning = !escapeIn && whyHostIsBroad(text);
 
   async function save(): Promise<void> {
     const exception = escapeIn ? { escape: { workspace: escapeIn, prefix: text } } : { domain: text };
@@ -38,9 +40,14 @@ export function ExceptionSheet({ escapeIn, onClose }: Props): ReactElement {
     <Sheet
       title={title}
       onClose={onClose}
-      submit={{ label: 'Save', whyNot: !text.trim() && 'Fill in the field first.', onClick: save }}
+      submit={{
+        label: warning ? 'Save anyway' : 'Save',
+        whyNot: !text.trim() && 'Fill in the field first.',
+        onClick: save,
+      }}
     >
       <TextField mono {...field} value={text} onChange={setText} />
+      {warning && <Banner tone="warning">{warning}</Banner>}
       {needsCode && <CodeField value={code} onChange={setCode} />}
     </Sheet>
   );

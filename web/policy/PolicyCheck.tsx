@@ -1,13 +1,16 @@
-import { type ReactElement, useState } from 'react';
-import type { Decision } from '../../server/contract/decision.ts';
+import { type ReactElement, useEffect, useState } from 'react';
+import { messageOf } from '../../server/contract/errors.ts';
+import type { PolicyView, TrialVerdict } from '../../server/contract/policy.ts';
 import { inputFor } from '../../server/contract/trial-input.ts';
 import { api } from '../api/client.ts';
 import { useMe } from '../api/live.ts';
 import {
   Badge,
+  Banner,
   Button,
   Code,
   Literal,
+  Loading,
   markBidi,
   Section,
   Segmented,
@@ -27,20 +30,56 @@ const TOOLS = {
 type Tool = keyof typeof TOOLS;
 const TABS = (['Bash', 'Read', 'Edit', 'WebFetch'] as const).map((value) => ({ value, label: TOOLS[value].label }));
 
-export function PolicyCheck({ workspace }: { workspace: string }): ReactElement {
+/** A rule file, the e-stop, a cost cap or the audit log can each change the verdict, and not all of them tell the app. */
+const RECHECK_MS = 2000;
+
+type Tried = { tool: Tool; text: string };
+type Result = { tried: Tried; view: PolicyView; decision?: TrialVerdict; error?: string };
+
+/** The verdict on a call, kept up to date. One from before the rules on screen changed is never given. */
+function useVerdict(tried: Tried | null, view: PolicyView, workspace: string): Result | null {
+  const [result, setResult] = useState<Result | null>(null);
+  useEffect(() => {
+    if (!tried) return;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let isWanted = true;
+    const body = { workspace, tool: tried.tool, input: inputFor(tried.tool, tried.text) };
+    const ask = async (): Promise<void> => {
+      const found = await api('POST /api/policy/check', { body }).then(
+        (decision) => ({ decision }),
+        (failure: unknown) => ({ error: messageOf(failure) }),
+      );
+      if (!isWanted) return;
+      setResult({ tried, view, ...found });
+      timer = setTimeout(ask, RECHECK_MS);
+    };
+    ask();
+    return () => {
+      isWanted = false;
+      clearTimeout(timer);
+    };
+  }, [tried, view, workspace]);
+  return result?.tried === tried && result.view === view ? result : null;
+}
+
+function outcomeOf({ verdict, layer, needsCode }: TrialVerdict): string {
+  if (layer === 'run_alone') return 'Sent back to be split';
+  return needsCode ? 'Asks for a one-time code' : VERDICTS[verdict].outcome;
+}
+
+export function PolicyCheck({ view, workspace }: { view: PolicyView; workspace: string }): ReactElement {
   const { home } = useMe();
   const [tool, setTool] = useState<Tool>('Bash');
   const [text, setText] = useDraft(`policy.try.${tool}`, '');
-  const [tried, setTried] = useState<{ tool: Tool; text: string; decision: Decision } | null>(null);
+  const [last, setLast] = useState<Tried | null>(null);
   const action = {
     whyNot: !text.trim() && `Type the ${TOOLS[tool].field.toLowerCase()} first.`,
-    async onClick(): Promise<void> {
-      const decision = await api('POST /api/policy/check', { body: { workspace, tool, input: inputFor(tool, text) } });
-      setTried({ tool, text, decision });
-    },
+    onClick: () => setLast({ tool, text }),
   };
   const { run } = useAction(action);
-  const decision = tried?.tool === tool && tried.text === text ? tried.decision : null;
+  const tried = last?.tool === tool && last.text === text ? last : null;
+  const result = useVerdict(tried, view, workspace);
+  const decision = result?.decision;
   return (
     <Section padded title="Try it" footer="Nothing runs. This is the verdict that a new session of yours would get.">
       <Segmented label="Kind of call" options={TABS} value={tool} onChange={setTool} />
@@ -54,10 +93,16 @@ export function PolicyCheck({ workspace }: { workspace: string }): ReactElement 
         onEnter={run}
       />
       <Button {...action}>Check</Button>
+      {tried && !result && <Loading />}
+      {result?.error && (
+        <Banner tone="warning" title="The verdict is not known">
+          {result.error}
+        </Banner>
+      )}
       {decision && (
         <div className="stack" role="status">
           <div className="inline">
-            <Badge tone={VERDICTS[decision.verdict].tone}>{VERDICTS[decision.verdict].outcome}</Badge>
+            <Badge tone={VERDICTS[decision.verdict].tone}>{outcomeOf(decision)}</Badge>
             <RiskBadge decision={decision} />
           </div>
           {decision.span && <Code text={text} mark={decision.span} />}

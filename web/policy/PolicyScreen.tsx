@@ -10,9 +10,12 @@ import { PresetOffer } from './PresetOffer.tsx';
 import { Rules } from './Rules.tsx';
 import { Sandbox } from './Sandbox.tsx';
 
+/** The daemon announces an edit by hand only in projects that have a live session. */
+const POLL_MS = 5000;
+
 export default function PolicyScreen(): ReactElement {
   const [workspace, setWorkspace] = useState<string>();
-  const policy = useResource('GET /api/policy', { query: { workspace } }, { keepPrevious: true });
+  const policy = useResource('GET /api/policy', { query: { workspace } }, { keepPrevious: true, pollMs: POLL_MS });
   return (
     <Screen title="Policy">
       <Loaded resource={policy}>
@@ -23,7 +26,7 @@ export default function PolicyScreen(): ReactElement {
             <PresetOffer view={view} />
             <Findings view={view} />
             <Suggestions view={view} />
-            {view.workspace && <PolicyCheck key={view.workspace} workspace={view.workspace} />}
+            {view.workspace && <PolicyCheck key={view.workspace} view={view} workspace={view.workspace} />}
             <Rules view={view} />
             {view.workspace && <GrantList title="Folders and hosts allowed here" project={view.workspace} />}
             <Sandbox view={view} />

@@ -1,9 +1,10 @@
 import { type ReactElement, useState } from 'react';
-import { messageOf } from '../../server/contract/errors.ts';
+import { whyRuleIsBroad } from '../../server/contract/broad-hosts.ts';
+import { messageOf, Refusal } from '../../server/contract/errors.ts';
 import type { ListName, PolicyView, RuleChange, RuleScope } from '../../server/contract/policy.ts';
 import { api } from '../api/client.ts';
 import { useMe } from '../api/live.ts';
-import { Choices, Literal, Section, Segmented, Sheet, TextField } from '../kit/index.ts';
+import { Banner, Choices, Literal, Row, Section, Segmented, Sheet, TextField } from '../kit/index.ts';
 import { fileName, SCOPES, VERDICTS } from './wording.ts';
 
 export type ScopedRule = { scope: RuleScope; list: ListName; text: string };
@@ -19,6 +20,9 @@ export function RuleSheet({ view, rule, onClose }: Props): ReactElement {
   const [list, setList] = useState<ListName>(rule?.list ?? 'deny');
   const [scope, setScope] = useState<RuleScope>(rule?.scope ?? (view.workspace ? 'local' : 'config'));
   const [error, setError] = useState<string | null>(null);
+  const finding = rule && view.findings.find((one) => one.rule === rule.text && one.meant);
+  const [meant, setMeant] = useState(finding?.meant ?? []);
+  const warning = list === 'allow' && whyRuleIsBroad(text);
   const places = view.files.flatMap(({ scope: value, source }) =>
     value === 'managed' || value === 'role' || (rule && value !== rule.scope)
       ? []
@@ -32,6 +36,7 @@ export function RuleSheet({ view, rule, onClose }: Props): ReactElement {
       onClose();
     } catch (failure) {
       setError(messageOf(failure));
+      setMeant((failure instanceof Refusal && failure.meant) || []);
     }
   }
 
@@ -41,7 +46,7 @@ export function RuleSheet({ view, rule, onClose }: Props): ReactElement {
       onClose={onClose}
       secondary={rule && { label: 'Remove', kind: 'danger', onClick: () => send([]) }}
       submit={{
-        label: 'Save',
+        label: warning ? 'Save anyway' : 'Save',
         whyNot: !text.trim() && 'Write the rule first.',
         onClick: () => send([{ list, text: text.trim() }]),
       }}
@@ -57,8 +62,21 @@ export function RuleSheet({ view, rule, onClose }: Props): ReactElement {
         onChange={(next) => {
           setText(next);
           setError(null);
+          setMeant([]);
         }}
       />
+      {meant.length > 0 && (
+        <Section>
+          <Row
+            acts
+            icon="check"
+            title={meant.length > 1 ? 'Save these instead' : 'Save this instead'}
+            subtitle={<Literal className="mono prewrap" text={meant.join('\n')} />}
+            onClick={() => send(meant.map((one) => ({ list, text: one })))}
+          />
+        </Section>
+      )}
+      {warning && <Banner tone="warning">{warning}</Banner>}
       <Section title="Applies to">
         <Choices label="Applies to" choices={places} value={scope} onChange={setScope} />
       </Section>

@@ -10,6 +10,8 @@ export function Rules({ view }: { view: PolicyView }): ReactElement {
   const whyNot = useWhyNot('rules', 'change rules');
   const [open, setOpen] = useState<ScopedRule | 'new' | null>(null);
   const files = view.files.filter(({ rules }) => rules.length > 0);
+  const isUseless = (source: string, text: string): boolean =>
+    view.findings.some((finding) => finding.meant && finding.source === source && finding.rule === text);
   return (
     <>
       <Section title="Rules" footer="Deny beats ask, and ask beats allow, whichever file a rule is in.">
@@ -36,7 +38,12 @@ export function Rules({ view }: { view: PolicyView }): ReactElement {
             <Row
               key={at}
               title={<Literal className="mono" text={rule.text} />}
-              value={<Badge tone={VERDICTS[rule.list].tone}>{VERDICTS[rule.list].list}</Badge>}
+              subtitle={isUseless(source, rule.text) && 'It matches nothing'}
+              value={
+                <Badge tone={isUseless(source, rule.text) ? 'neutral' : VERDICTS[rule.list].tone}>
+                  {VERDICTS[rule.list].list}
+                </Badge>
+              }
               onClick={
                 whyNot || scope === 'managed' || scope === 'role' ? undefined : () => setOpen({ ...rule, scope })
               }

@@ -1,4 +1,5 @@
 import { type ReactElement, useState } from 'react';
+import { whyHostIsBroad } from '../../server/contract/broad-hosts.ts';
 import type { PolicyView, SandboxChange } from '../../server/contract/policy.ts';
 import { api } from '../api/client.ts';
 import { useWhyNot } from '../api/live.ts';
@@ -16,6 +17,7 @@ export function Sandbox({ view }: { view: PolicyView }): ReactElement | null {
     <Row
       key={text}
       title={<Literal className="mono" text={text} />}
+      subtitle={change.domain && whyHostIsBroad(change.domain)}
       trailing={
         <IconButton
           icon="trash"

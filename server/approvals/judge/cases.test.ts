@@ -27,7 +27,8 @@ async function answerTo(given, root) {
     fs.symlinkSync(target, path.join(put(`${path.dirname(name)}/`), path.basename(name)));
   }
   const role = rights.roles().get(given.role ?? 'owner');
-  const { verdict, rules } = await policyJudge.trial(given, workspace, { role, typedAtDesk: true, estop: false });
+  const { decision } = await policyJudge.trial(given, workspace, { role, typedAtDesk: true, estop: false });
+  const { verdict, rules } = decision;
   // Where the lists say nothing, Claude Code's answer without rules stands in.
   return !given.rules ? verdict : rules === 'none' ? given.baseline : rules;
 }

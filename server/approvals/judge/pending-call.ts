@@ -1,8 +1,9 @@
 import type { Acting } from '../../claude/events.ts';
 import { asksToApprovePlan } from '../../claude/plan.ts';
 import { type Decision, type ToolCall, withEscape } from '../../contract/decision.ts';
-import type { ApplyGuards, GuardedDecision } from '../../guards/apply-guards.ts';
+import type { ApplyGuards } from '../../guards/apply-guards.ts';
 import type { Estop } from '../../guards/estop.ts';
+import type { GuardedDecision } from '../../guards/tighten.ts';
 import { checkoutProblem } from '../../sessions/checkouts.ts';
 import type { Records, SessionRecord } from '../../sessions/records.ts';
 import { type Authors, authorshipKey } from '../../sessions/turns/authors.ts';
@@ -21,12 +22,14 @@ export function pendingCallOf(
 
 type Supposed = Partial<Pick<SessionRecord, 'allow' | 'autoAllow'>>;
 
+type Judged = { decision?: Decision; isRepeat?: boolean; callId?: string; agentType?: string };
+
 /** Judges a session's call with its authors' rights, as things stand now. */
 export type CallJudge = {
   /** With the cost caps, which nothing in the policy can lift. With `supposing`: what it would be if the session had those settings. */
   byPolicy(call: PendingCall, supposing?: Supposed): Decision;
   /** The policy's decision after the guards, which also write it to the audit log. `isRepeat`: it has passed the gate. */
-  withGuards(call: PendingCall, how: { decision?: Decision; isRepeat?: boolean }): GuardedDecision;
+  withGuards(call: PendingCall, how: Judged): GuardedDecision;
   /** The narrowest rules that would allow the call. */
   propose(call: PendingCall): string[];
   /** Whether a rule, read as a deny rule, covers any part of the call. */
@@ -43,7 +46,7 @@ type CallJudgeDeps = {
 };
 
 /** These wait for a person in any case, whose answer is about something else. A cap stops the call after them. */
-const asksPerson = (call: ToolCall): boolean => call.tool === 'AskUserQuestion' || asksToApprovePlan(call);
+export const asksPerson = (call: ToolCall): boolean => call.tool === 'AskUserQuestion' || asksToApprovePlan(call);
 
 export function createCallJudge(deps: CallJudgeDeps): CallJudge {
   const { policyJudge, applyGuards, estop, records, authors, usage } = deps;
@@ -69,18 +72,18 @@ export function createCallJudge(deps: CallJudgeDeps): CallJudge {
   return {
     byPolicy,
     matches,
-    withGuards(call, { decision = byPolicy(call), isRepeat }) {
+    withGuards(call, { decision = byPolicy(call), ...how }) {
       const { sessionId } = call;
       const { authors: people, warning } = authors.of(sessionId, call.by);
       const matchesRule = (rule: string): boolean => matches(rule, call);
-      return applyGuards(decision, { call, sessionId, authors: people, warning, isRepeat, matchesRule });
+      return applyGuards(decision, { call, sessionId, authors: people, warning, matchesRule, ...how });
     },
     propose: (call) => policyJudge.propose(call, siteOf(call)),
   };
 }
 
 /** The call as it would run under this decision. */
-export const asDecided = (call: PendingCall, { sentOutside }: Decision): PendingCall =>
+export const asDecided = <Call extends ToolCall>(call: Call, { sentOutside }: Decision): Call =>
   sentOutside ? withEscape(call) : call;
 
 const RUN_ALONE =

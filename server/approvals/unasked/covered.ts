@@ -1,4 +1,4 @@
-import type { Audit } from '../../guards/audit/audit.ts';
+import type { Outcome } from '../../contract/approvals.ts';
 import type { Records } from '../../sessions/records.ts';
 import type { Calls } from '../../sessions/timeline/calls.ts';
 import type { Revisions } from '../card/revisions.ts';
@@ -11,7 +11,6 @@ import type { Request } from '../store.ts';
 export type AllowIfCovered = (request: Request) => void;
 
 type CoveredDeps = {
-  audit: Audit;
   records: Records;
   calls: Calls;
   judge: CallJudge;
@@ -30,7 +29,7 @@ function needsPerson({ stage, approval: { decision, input, needsCode, warning } 
 }
 
 export function createAllowIfCovered(deps: CoveredDeps): AllowIfCovered {
-  const { audit, records, calls, judge, requests, revisions, sender } = deps;
+  const { records, calls, judge, requests, revisions, sender } = deps;
 
   /** Claude wrote the edit for the file as it was, so only a person can let it replace what came since or is on its way. */
   function isContested(request: Request): boolean {
@@ -44,8 +43,7 @@ export function createAllowIfCovered(deps: CoveredDeps): AllowIfCovered {
   }
 
   return (request) => {
-    const { id, sessionId, tool } = request.approval;
-    const call = requests.pendingCalls.get(id);
+    const call = requests.pendingCalls.get(request.approval.id);
     // In plan mode Claude Code asks about a change even when the policy allows it.
     if (!call || call.planning || needsPerson(request)) return;
     const byPolicy = judge.byPolicy(call);
@@ -53,7 +51,7 @@ export function createAllowIfCovered(deps: CoveredDeps): AllowIfCovered {
     const { decision } = judge.withGuards(call, { decision: byPolicy, isRepeat: true });
     if (decision.verdict !== 'allow') return;
     const note = `It no longer needs an answer. ${decision.reason}`;
-    const problem = audit.record({ actor: null, action: 'request.allowed', sessionId, detail: { id, tool, note } });
-    if (!problem) sender.send(request, { outcome: { result: 'allowed', by: null, note }, decision });
+    const outcome: Outcome = { result: 'allowed', by: null, note };
+    if (!requests.recordAnswer(request, outcome)) sender.send(request, { outcome, decision });
   };
 }

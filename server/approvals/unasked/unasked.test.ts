@@ -16,7 +16,7 @@ test('a waiting card that a new rule covers resolves itself, and names the rule 
   expect(second.card().outcome).toEqual({ result: 'allowed', by: null, note });
   expect(second.row()).toMatchObject({ state: 'running', decision: { verdict: 'allow', layer: 'allow_rule' } });
   expect([second.row().answeredBy, second.row().output]).toEqual([undefined, undefined]);
-  expect(JSON.stringify(audit.list(OWNER, { limit: 20 }))).toContain(note);
+  expect(JSON.stringify(await audit.list(OWNER, { limit: 20 }))).toContain(note);
 });
 
 test('a No at the desk that came first is what the card and the timeline say', () => {

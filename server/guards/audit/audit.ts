@@ -1,93 +1,133 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import * as z from 'zod';
 import type { AuditRecord } from '../../access/audit-writer.ts';
 import type { Rights } from '../../access/rights.ts';
 import { readOrCreateKey } from '../../config/private-file.ts';
 import { messageOf, Refusal } from '../../contract/errors.ts';
-import { AuditEntry, type AuditPage, type AuditState } from '../../contract/guards.ts';
+import type { AuditPage, AuditQuery, AuditState } from '../../contract/guards.ts';
 import type { Actor } from '../../contract/rights.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
-import { parseJson } from '../../store/json.ts';
 import type { Redactor } from '../redactor.ts';
-import { START, signEntry, verifyChain } from './chain.ts';
+import { START, signEntry } from './chain.ts';
 import { changedSettings } from './changed-settings.ts';
-import { appendLine, readLines, readLinesBackwards, stampOf } from './log-file.ts';
+import { type CheckedLog, checkLog } from './check.ts';
+import { deleteSetAside, dropThrough, lastExpired, setAsideName } from './expiry.ts';
+import { afterReplacing, type ChainHead, openAuditStore } from './head.ts';
+import { appendLine, stampOf } from './log-file.ts';
+import { findEntries } from './query.ts';
+import { createSliceRunner, type Sliced } from './slices.ts';
 
 export type Audit = {
-  /** Does nothing while the log is off. Never throws: it returns why the log cannot be relied on, or null. */
+  /** Does nothing while the log is off. Never throws: it returns what `problem` would. */
   record(record: AuditRecord): string | null;
-  /** What is wrong with the log, for `status` and the app's banner. */
+  /** Why the log cannot be relied on at this moment, which includes a check that is due and not yet done. */
   problem(): string | null;
+  problemOnceChecked(): Promise<string | null>;
+  /** What is known to be wrong with it, for `status` and Home. */
+  damage(): string | null;
+  /** While such a check is under way: its end, for which a call waits instead of being denied. */
+  checking(): Promise<unknown> | null;
   /** Newest first. */
-  list(actor: Actor, page: { before?: number; limit: number }): AuditPage;
-  verify(actor: Actor): AuditState;
+  list(actor: Actor, query: AuditQuery): Promise<AuditPage>;
+  verify(actor: Actor): Promise<AuditState>;
   /** At the machine: sets the log aside and starts a new chain. Returns where the old one is kept. */
-  rotate(actor: Actor): string | null;
+  rotate(actor: Actor): Promise<string | null>;
+  /** Deletes the entries past `security.audit.retention_days`. A damaged log is evidence, and is left whole. */
+  expire(): Promise<void>;
+  /** Gives up the checks and searches that are under way. */
+  close(): void;
 };
 
-/** The last entry written. `stamp` is the file's stamp at that time, so a change by anyone else causes a full check. */
-const ChainHead = z.object({ seq: z.number(), mac: z.string(), stamp: z.string(), problem: z.string().nullable() });
-type ChainHead = z.infer<typeof ChainHead>;
+const DAY_MS = 24 * 60 * 60_000;
+const CHECKING = 'Something else has touched the audit log, so it is being checked. Try again in a moment.';
 
-type AuditDeps = Pick<Infrastructure, 'paths' | 'settings' | 'db' | 'log'> & { rights: Rights; redactor: Redactor };
+type AuditDeps = Pick<Infrastructure, 'paths' | 'settings' | 'db' | 'bus' | 'log'> & {
+  rights: Rights;
+  redactor: Redactor;
+};
 
-export function createAudit({ paths, settings, db, log, rights, redactor }: AuditDeps): Audit {
+export function createAudit({ paths, settings, db, bus, log, rights, redactor }: AuditDeps): Audit {
   const file = path.join(paths.stateDir, 'audit.jsonl');
-  const key = (): string => readOrCreateKey(path.join(paths.stateDir, 'audit.key'));
+  const store = openAuditStore(db, file, () => readOrCreateKey(path.join(paths.stateDir, 'audit.key')));
   const isOn = (): boolean => settings.get().security.audit.enabled;
-  let problem: string | null = null;
-  /** The file's stamp when `problem` was found. */
-  let checkedStamp: string | undefined;
+  const closed = new AbortController();
+  const run = createSliceRunner(closed.signal);
+  let damage: string | null = null;
+  let isCheckDue = false;
+  /** The file's stamp when those two were set. */
+  let knownStamp: string | undefined;
+  let underway: { result: Promise<CheckedLog | null>; isOver(): boolean } | undefined;
 
-  /** The CLI writes too. Starting with a write takes the database's lock, which then guards the file as well. */
-  function withHead(change: (head: ChainHead) => ChainHead): ChainHead {
-    return db.transaction(() => {
-      const [stored] = db.all(ChainHead, 'UPDATE audit_head SET seq = seq RETURNING *');
-      const head = change(ChainHead.parse(stored));
-      const { seq, mac, stamp, problem } = head;
-      db.run('UPDATE audit_head SET seq = ?, mac = ?, stamp = ?, problem = ?', seq, mac, stamp, problem);
-      return head;
+  function setDamage(now: string | null): void {
+    knownStamp = stampOf(file);
+    if (now === damage) return;
+    damage = now;
+    if (now) log.error(now);
+    // Subscribers ask about the log, so they must not run in the middle of a write to it.
+    queueMicrotask(() => bus.publish({ type: 'changed', topic: 'system' }));
+  }
+
+  function noteHead({ problem, is_checked, stamp }: ChainHead): void {
+    isCheckDue = !is_checked;
+    const fix = 'Restore it, or start a new one with `aipager audit rotate`.';
+    setDamage(problem && `The audit log was tampered with. ${problem} ${fix}`);
+    knownStamp = stamp;
+  }
+
+  function noteFailure(error: unknown): void {
+    isCheckDue = false;
+    const fix = 'Fix that, or start a new one with `aipager audit rotate`.';
+    setDamage(`The audit log cannot be written (${messageOf(error)}). ${fix}`);
+  }
+
+  /** Joins the check that is under way, if there is one. A short log has been checked when this returns. */
+  function check(): Promise<CheckedLog | null> {
+    let isOver = false;
+    function* checkAndNote(): Sliced<CheckedLog | null> {
+      try {
+        const checked = yield* checkLog(store);
+        noteHead(checked.head);
+        return checked;
+      } catch (error) {
+        if (!closed.signal.aborted) noteFailure(error);
+        return null;
+      } finally {
+        isOver = true;
+      }
+    }
+    if (!underway || underway.isOver()) underway = { result: run(checkAndNote()), isOver: () => isOver };
+    return underway.result;
+  }
+
+  /** Never throws. */
+  function update(change?: (head: ChainHead) => ChainHead): void {
+    try {
+      noteHead(store.withHead(change));
+    } catch (error) {
+      noteFailure(error);
+    }
+    // The file keeps an entry that the head then forgets.
+    db.onRollback(() => {
+      knownStamp = undefined;
     });
+    if (isCheckDue) void check();
   }
 
-  function verifyFile(head: ChainHead): ChainHead {
-    const stamp = stampOf(file);
-    const found = verifyChain(stamp ? key() : '', readLines(file), head);
-    return { ...head, ...(found.problem ? {} : found.last), stamp, problem: found.problem };
-  }
+  const look = (): void => void (stampOf(file) !== knownStamp && update());
+  const problem = (): string | null => damage ?? (isCheckDue ? CHECKING : null);
 
-  const verifyIfChanged = (head: ChainHead): ChainHead => (head.stamp === stampOf(file) ? head : verifyFile(head));
-
-  function append(stored: ChainHead, { actor, action, sessionId, detail }: AuditRecord): ChainHead {
-    const head = verifyIfChanged(stored);
+  function append(head: ChainHead, { actor, action, sessionId, detail }: AuditRecord): ChainHead {
     const entry = { at: Date.now(), actor, action, sessionId, detail: redactor.redactValue(detail) };
-    const { line, link } = signEntry(key(), head, entry);
+    const { line, link } = signEntry(store.key(), head, entry);
     appendLine(file, line);
     return { ...head, ...link, stamp: stampOf(file) };
   }
 
-  /** As `withHead`, but never throws: it sets `problem`. */
-  function tryWithHead(change: (head: ChainHead) => ChainHead): ChainHead | null {
-    const before = problem;
-    try {
-      const head = withHead(change);
-      problem =
-        head.problem &&
-        `The audit log was tampered with. ${head.problem} Restore it, or start a new one with \`aipager audit rotate\`.`;
-      return head;
-    } catch (error) {
-      problem = `The audit log cannot be written (${messageOf(error)}). Fix that, or start a new one with \`aipager audit rotate\`.`;
-      return null;
-    } finally {
-      checkedStamp = stampOf(file);
-      if (problem && problem !== before) log.error(problem);
-    }
-  }
-
   function write(record: AuditRecord): string | null {
-    tryWithHead((head) => append(head, record));
-    return problem;
+    // Damage is named as it was found, before this entry comes after it.
+    look();
+    update((head) => append(head, record));
+    return problem();
   }
 
   settings.onChange((now, before) => {
@@ -104,42 +144,66 @@ export function createAudit({ paths, settings, db, log, rights, redactor }: Audi
       throw new Refusal('forbidden', 'The audit log covers folders that your role has no access to.');
   }
 
+  function whileOn<Result>(read: () => Result): Result | null {
+    if (!isOn()) return null;
+    look();
+    return read();
+  }
+
+  const checking = (): Promise<unknown> | null => whileOn(() => (isCheckDue ? check() : null));
+
   return {
     record: (record) => (isOn() ? write(record) : null),
-    problem() {
-      if (!isOn()) return null;
-      if (stampOf(file) !== checkedStamp) tryWithHead(verifyIfChanged);
-      return problem;
+    problem: () => whileOn(problem),
+    damage: () => whileOn(() => damage),
+    checking,
+    async problemOnceChecked() {
+      await checking();
+      return whileOn(problem);
     },
-    list(actor, { before = Number.POSITIVE_INFINITY, limit }) {
+    async list(actor, query) {
       requireReader(actor);
-      const entries: AuditEntry[] = [];
-      for (const line of readLinesBackwards(file)) {
-        const entry = parseJson(AuditEntry, line);
-        if (!entry || entry.seq >= before) continue;
-        if (entries.length === limit) return { entries, more: true };
-        entries.push(entry);
-      }
-      return { entries, more: false };
+      look();
+      return run(findEntries(file, query, problem() === null));
     },
-    verify(actor) {
+    async verify(actor) {
       requireReader(actor);
-      const head = tryWithHead(verifyFile);
-      return { enabled: isOn(), ok: problem === null, entries: head?.seq ?? 0, head: head?.mac ?? '', problem, file };
+      const checked = await check();
+      const { seq = 0, mac: head = '' } = checked?.head ?? {};
+      const expired = checked?.expired ?? 0;
+      return {
+        enabled: isOn(),
+        ok: !!checked && !damage,
+        entries: seq - expired,
+        expired,
+        head,
+        problem: damage,
+        file,
+      };
     },
-    rotate(actor) {
+    async rotate(actor) {
       if (actor.via !== 'cli') throw new Refusal('forbidden', 'Run `aipager audit rotate` on the machine.');
-      const kept = stampOf(file)
-        ? file.replace(/jsonl$/, `${new Date().toISOString().replaceAll(':', '')}.jsonl`)
-        : null;
-      const found = tryWithHead(verifyFile);
-      withHead(({ seq, mac }) => {
+      const found = await check();
+      const kept = stampOf(file) ? setAsideName(file) : null;
+      const head = store.withHead(({ seq, mac }) => {
         if (kept) fs.renameSync(file, kept);
-        const detail = { kept, entries: seq, head: mac, problem: found ? found.problem : problem };
-        return append({ ...START, stamp: '', problem: null }, { actor, action: 'audit.rotated', detail });
+        const detail = { kept, entries: seq, head: mac, problem: found ? found.head.problem : damage };
+        return append(afterReplacing(file, START), { actor, action: 'audit.rotated', detail });
       });
-      problem = null;
+      noteHead(head);
       return kept;
     },
+    async expire() {
+      const days = settings.get().security.audit.retention_days;
+      if (days === 0) return;
+      const cutoff = Date.now() - days * DAY_MS;
+      const files = await deleteSetAside(file, cutoff);
+      const checked = await check();
+      const last = checked && !damage ? await run(lastExpired(file, cutoff)) : null;
+      const isDropped = checked && last && (await dropThrough(store, last, checked.head));
+      const detail = { through: isDropped ? last.seq : undefined, files: files.length > 0 ? files : undefined, days };
+      if (isOn() && (isDropped || files.length > 0)) write({ actor: null, action: 'audit.expired', detail });
+    },
+    close: () => closed.abort(new Refusal('unavailable', 'aipager is stopping.')),
   };
 }
