@@ -40,3 +40,6 @@ export const stopping = (denial: HookReply, stopReason: string): HookReply => ({
   continue: false,
   stopReason,
 });
+
+/** Drops a prompt before the model sees it. The reason is shown in the terminal. */
+export const refusedPrompt = (reason: string): HookReply => ({ decision: 'block', reason });

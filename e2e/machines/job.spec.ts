@@ -90,7 +90,7 @@ test("another machine's sessions work as the hub's own do, in the app, the API a
     const costs = async () =>
       (await world.api().get('/api/usage')).days.flatMap(({ projects }) => projects.map(({ machine }) => machine));
     await expect.poll(async () => new Set(await costs())).toEqual(new Set([undefined, 'devbox']));
-    const { entries } = await world.api().get('/api/audit?machine=devbox');
+    const { entries } = await world.api().get(`/api/audit?machine=devbox&person=${OWNER.id}`);
     expect(entries.filter(({ action }) => action === 'request.allowed').map(({ actor }) => actor)).toEqual([
       { ...OWNER, via: 'chat' },
       { ...OWNER, via: 'app' },

@@ -1,3 +1,4 @@
+import { acrossLink } from '../access/hub-people.ts';
 import type { Rights } from '../access/rights.ts';
 import { Refusal } from '../contract/errors.ts';
 import { takesMachine } from '../contract/places.ts';
@@ -41,7 +42,12 @@ export function createReroute({ rights, machines, sessions, gathered, onSession 
     if (!machine) return undefined;
     return (call: Forwarded) => {
       rights.require(call.actor, 'view');
-      return forward(key, machine)(call);
+      // The audit log's filter names a person, whom the machine knows by another id.
+      const person = Reflect.get(call.query ?? {}, 'person');
+      return forward(
+        key,
+        machine,
+      )(person > 0 ? { ...call, query: { ...call.query, person: acrossLink(person) } } : call);
     };
   }
 

@@ -3,7 +3,6 @@ import { type AnswerSender, agentAnswerOf } from '../approvals/send-answer.ts';
 import type { Request } from '../approvals/store.ts';
 import { readTranscript } from '../claude/records/transcript.ts';
 import type { Outcome } from '../contract/approvals.ts';
-import type { Audit } from '../guards/audit/audit.ts';
 import type { HooksDriver } from '../host/outside/driver.ts';
 import { lastKeyAt, type Running, type RunningClaude } from '../host/outside/running.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
@@ -40,7 +39,6 @@ type Followed = Relayed &
   };
 
 type RelayDeps = Pick<Infrastructure, 'db' | 'log'> & {
-  audit: Audit;
   driver: HooksDriver;
   running: Pick<Running, 'again'>;
   requests: Requests;
@@ -60,7 +58,7 @@ const HOOK_GONE = 'Claude Code no longer waits for the phone. If it still asks, 
 const HANDED_BACK = 'It was left to Claude Code’s own dialog, since someone may be at the desk.';
 export const RESTARTED = 'aipager was restarted, so it can only be answered in Claude Code itself.';
 
-export function createRelay({ db, log, audit, driver, running, requests, review }: RelayDeps): Relay {
+export function createRelay({ db, log, driver, running, requests, review }: RelayDeps): Relay {
   const followed = new Map<string, Followed>();
   let timer: NodeJS.Timeout | undefined;
 
@@ -163,9 +161,9 @@ export function createRelay({ db, log, audit, driver, running, requests, review 
   return {
     send,
     deny(request, note) {
-      const { id, sessionId, tool } = request.approval;
-      send(request, { outcome: { result: 'denied', by: null, note } });
-      audit.record({ actor: null, action: 'request.denied', sessionId, detail: { id, tool, note } });
+      const outcome: Outcome = { result: 'denied', by: null, note };
+      send(request, { outcome });
+      requests.recordAnswer(request, outcome);
     },
     follow(id, relayed) {
       followed.set(id, { ...relayed, askedAt: Date.now(), wasShown: relayed.claude.status === 'waiting' });

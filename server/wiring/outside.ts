@@ -47,7 +47,7 @@ export function wireOutside(base: Infrastructure, services: Services, deps: Outs
   };
   const describeCall = createDescribeCall({ redactor, changes, records: places, judge });
   const revisions = createRevisions({ bus, requests, describeCall });
-  const relay = createRelay({ db, log, audit, driver, running, requests, review: revisions.poll });
+  const relay = createRelay({ db, log, driver, running, requests, review: revisions.poll });
   const finalAnswers = createFinalAnswers({ log, running, notifyChat });
   const list = createOutsideList({
     ...{ bus, log, rights, redactor, soleWriter, driver },

@@ -1,6 +1,7 @@
 import { openKnownHub } from '../access/hub-people.ts';
 import { createRights } from '../access/rights.ts';
 import { createPolicyJudge } from '../approvals/judge/policy.ts';
+import { createTryCall } from '../approvals/judge/trial.ts';
 import { createChanges } from '../changes/changes.ts';
 import { createGuards } from '../guards/guards.ts';
 import type { Redactor } from '../guards/redactor.ts';
@@ -8,6 +9,7 @@ import { createPathChecks } from '../policy-files/path-checks.ts';
 import { createPolicies } from '../policy-files/policies.ts';
 import { createSandbox } from '../sandbox/sandbox.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
+import { applyDailyCap } from '../usage/caps.ts';
 
 export type Services = ReturnType<typeof wireServices>;
 
@@ -21,5 +23,10 @@ export function wireServices({ paths, settings, db, bus, log }: Infrastructure, 
   const policyJudge = createPolicyJudge({ policies, sandbox });
   const guards = createGuards({ paths, settings, db, bus, log, rights, redactor });
   const changes = createChanges({ paths, db, bus, log, rights, pathChecks, redactor, audit: guards.audit });
-  return { redactor, hub, rights, policies, pathChecks, sandbox, policyJudge, changes, ...guards };
+  const tryCall = createTryCall({
+    ...{ settings, policyJudge },
+    auditProblem: guards.audit.problemOnceChecked,
+    applyDailyCap: (decision) => applyDailyCap({ db, settings }, decision),
+  });
+  return { redactor, hub, rights, policies, pathChecks, sandbox, policyJudge, tryCall, changes, ...guards };
 }

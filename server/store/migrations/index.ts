@@ -9,6 +9,7 @@ import { usage } from './008-usage.ts';
 import { edits } from './009-edits.ts';
 import { drafts } from './010-drafts.ts';
 import { machines } from './011-machines.ts';
+import { checks } from './012-checks.ts';
 
 /** Applied in order; SQLite's `user_version` counts those done. Add to the end, and never edit a released one. */
 export const MIGRATIONS: string[] = [
@@ -23,4 +24,5 @@ export const MIGRATIONS: string[] = [
   edits,
   drafts,
   machines,
+  checks,
 ];
