@@ -28,6 +28,7 @@ export default defineConfig({
   environments: {
     client: { build: { ...webBuild.options, outDir: '../dist/web', emptyOutDir: true } },
     cli: nodeProgram('cli', `${import.meta.dirname}/cli/main.ts`),
+    shell: nodeProgram('shell', `${import.meta.dirname}/cli/shell/main.ts`),
     toolchains: nodeProgram('toolchains', `${import.meta.dirname}/server/sandbox/toolchains/main.ts`),
     // Built apart, so that each session's host loads none of the daemon's code.
     host: nodeProgram('host', `${import.meta.dirname}/server/host/main.ts`),

@@ -11,6 +11,8 @@ const PROGRAMS = {
   openssl: 'openssl',
   ps: 'procps',
   cc: 'gcc',
+  zsh: 'zsh',
+  fish: 'fish',
   ...(process.platform === 'linux' && { bwrap: 'bubblewrap', socat: 'socat', 'systemd-analyze': 'systemd' }),
 };
 

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { Refusal } from '../../server/contract/errors.ts';
 import type { Conversation, Session } from '../../server/contract/sessions.ts';
+import { chooseConversation } from '../choose-conversation.ts';
 import { callDaemon } from '../daemon.ts';
 import { escapeControls, say, show, table } from '../output.ts';
 import { findSession } from '../session-table.ts';
@@ -19,7 +20,7 @@ export function define(program: Command): void {
 }
 
 async function resume(which: string | undefined, options: { json?: boolean }): Promise<void> {
-  const { ensureDaemon, attachSession } = await import('../attach.ts');
+  const [{ ensureDaemon }, { attachSession }] = await Promise.all([import('../desk.ts'), import('../attach.ts')]);
   if (!options.json) await ensureDaemon();
   const { sessions } = await callDaemon('GET /api/sessions');
   const session = which && !options.json ? findSession(sessions, which) : undefined;
@@ -40,14 +41,7 @@ async function choose(conversations: Conversation[]): Promise<Conversation | und
     say(...table(rows), '', 'Continue one with `aipager resume ID`.');
     return undefined;
   }
-  const { select } = await import('@clack/prompts');
-  const options = conversations.map(({ id, title, cwd, updatedAt }) => ({
-    value: id,
-    label: escapeControls(title),
-    hint: escapeControls(`${cwd}, ${new Date(updatedAt).toLocaleString()}`),
-  }));
-  const picked = await select({ message: 'Continue which conversation?', options, maxItems: 12 });
-  return conversations.find(({ id }) => id === picked);
+  return chooseConversation(conversations);
 }
 
 function unusedName({ cwd, id }: Conversation, sessions: Session[]): string {

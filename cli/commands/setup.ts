@@ -19,6 +19,8 @@ export function define(program: Command): void {
     .addOption(new Option('--url <url>', 'your own https address for the app').argParser(httpsUrl).conflicts('tunnel'))
     .option('--no-tunnel', 'open no public address')
     .option('--starter-rules', 'add the starter rules for every project')
+    .option('--shell', 'make plain `claude` start under aipager, in your login shell')
+    .option('--no-shell', 'do not offer that')
     .option('--start', 'start aipager in the background, and wait for the pairing')
     .option('--service', 'as --start, and install the service')
     .option('--test', 'as --start, and wait for a test request to be answered')

@@ -9,11 +9,13 @@ import { fileModes } from './file-modes.ts';
 import { rules, sandbox } from './policy.ts';
 import { projects } from './projects.ts';
 import { pythonAipager } from './python-aipager.ts';
+import { shell } from './shell.ts';
 import { botToken, polling } from './telegram.ts';
 
 const CHECKS: Record<string, Check> = {
   Daemon: daemon,
   Service: service,
+  Shell: shell,
   'Same name': pythonAipager,
   Projects: projects,
   'Claude Code': claudeVersion,

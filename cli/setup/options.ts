@@ -8,6 +8,8 @@ export type SetupOptions = {
   /** False with `--no-tunnel`. */
   tunnel: boolean;
   starterRules?: boolean;
+  /** Undefined without `--shell` and `--no-shell`. */
+  shell?: boolean;
   start?: boolean;
   service?: boolean;
   test?: boolean;

@@ -10,12 +10,14 @@ import { callDaemon, ifRunning } from '../daemon.ts';
 import { openOffline } from '../offline.ts';
 import { printError, UsageError } from '../output.ts';
 import { installService, offerService } from '../service-install.ts';
+import { requireLoginShell } from '../shell/install.ts';
 import { waitForTunnel } from '../wait-for-tunnel.ts';
 import { offerAutonomy } from './autonomy.ts';
 import type { SetupOptions } from './options.ts';
 import { firstOwner, showInvitation, waitForOwner } from './owner-invitation.ts';
 import { offerProjects } from './projects.ts';
 import { openPrompter, type Prompter } from './prompter.ts';
+import { offerShell } from './shell.ts';
 import { addStarterRules } from './starter-rules.ts';
 import { sendTestRequest } from './test-request.ts';
 import { findBot } from './token.ts';
@@ -33,6 +35,7 @@ export async function setUp(options: SetupOptions): Promise<void> {
     options.owner !== undefined &&
     parseArguments(NewMember, { id: Number(options.owner), name: options.name, role: 'owner' });
   if (options.name !== undefined && !owner) throw new UsageError('--name goes with --owner.');
+  if (options.shell) requireLoginShell();
   const { paths, settings, rights, people, actor } = openOffline();
   const isTerminal = process.stdin.isTTY && process.stdout.isTTY;
   const prompter = openPrompter(Boolean(isTerminal) && !options.nonInteractive && !options.tokenStdin);
@@ -55,6 +58,7 @@ export async function setUp(options: SetupOptions): Promise<void> {
   await offerProjects(settings, paths, prompter);
   await offerAutonomy(settings, prompter);
   if (options.starterRules) await addStarterRules(settings, prompter);
+  await offerShell(paths, prompter, options.shell);
 
   // The service comes first: it restarts the daemon, and a quick tunnel's address would change with that.
   if (options.service) prompter.done((await installService()).join(' '));

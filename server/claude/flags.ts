@@ -64,8 +64,8 @@ export function readFlags(args: string[]): Flags {
   const words: string[] = [];
   const rest = [...args];
   for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
-    if (!arg.startsWith('-')) {
-      words.push(arg);
+    if (arg === '--' || !arg.startsWith('-')) {
+      words.push(...(arg === '--' ? rest.splice(0) : [arg]));
       continue;
     }
     const [typed = '', inline] = arg.split(/=(.*)/s);
@@ -84,6 +84,16 @@ export function readFlags(args: string[]): Flags {
     else flags[name in PASSED ? 'lasting' : 'opening'].push(...passed);
   }
   return words.length > 0 ? { ...flags, prompt: words.join(' ') } : flags;
+}
+
+/** Takes a flag with an optional value out of arguments as they were typed. */
+export function takeFlag(args: string[], flag: string): { rest: string[]; taken?: { value?: string } } {
+  const end = [...args, '--'].indexOf('--');
+  const at = args.slice(0, end).findIndex((arg) => (SHORT[arg] ?? arg.split('=')[0]) === flag);
+  if (at < 0) return { rest: args };
+  const after = args.slice(at + 1);
+  const value = args[at]?.split(/=(.*)/s)[1] ?? takeValues(after, 'optional')[0];
+  return { rest: [...args.slice(0, at), ...after], taken: { value } };
 }
 
 /** The values of one flag, among those that `readFlags` has sorted. */

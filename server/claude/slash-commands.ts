@@ -75,3 +75,6 @@ export function allCommands(cwd: string, claudeHome: string, args: string[] = []
 export function isHarmless(command: string): boolean {
   return HARMLESS_COMMANDS.some(({ name }) => name === command.split(/\s/)[0]);
 }
+
+/** How a slash command begins. A path such as `/etc/hosts` does not. */
+export const SLASH_COMMAND = /^\/[\w:.-]+(\s|$)/;

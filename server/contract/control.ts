@@ -48,6 +48,8 @@ export const controlRoutes = {
     body: NewSession.pick({ name: true, cwd: true, resume: true, worktree: true, base: true, skipHooks: true }).extend({
       /** An existing session, in place of the name. */
       id: z.string().optional(),
+      /** For plain `claude`: a name that is taken gets a number, and only `resume` leads to an existing session. */
+      numbered: z.boolean().optional(),
       args: z.array(z.string()),
       env: z.record(z.string(), z.string()),
       cols: z.int().positive(),

@@ -7,6 +7,7 @@ export type Desks = {
   attach(desk: Wire<FromHost>, cols: number, rows: number): Promise<void>;
   resize(cols: number, rows: number): void;
   count(): number;
+  reportExit(status: number): void;
   /** Shows or removes a line over the top row, for a request that has no dialog while its hook waits. */
   announce(request: keyof typeof BANNERS | null): void;
 };
@@ -48,6 +49,9 @@ export function createDesks(terminal: Terminal, onChange: () => void): Desks {
     },
     resize,
     count: () => desks.size,
+    reportExit(status) {
+      for (const desk of desks) desk.send({ type: 'exited', status });
+    },
     announce(request) {
       const before = banner;
       banner = request ? `\x1b7\x1b[H\x1b[7m\x1b[2K ${BANNERS[request]} \x1b[0m\x1b8` : '';

@@ -129,6 +129,7 @@ terminal.process.onExit(async ({ exitCode, signal = 0 }) => {
   await terminal.flushed();
   exited = true;
   const wasChosen = menus.exited();
+  if (!ending) desks.reportExit(signal ? 128 + signal : exitCode);
   journal.add({ type: 'exit', code: exitCode, signal, asked: ending || wasChosen, screen: terminal.text() });
   setTimeout(() => {
     journal.spool();

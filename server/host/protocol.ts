@@ -107,6 +107,8 @@ export const FromHost = z.discriminatedUnion('type', [
   kind('screen', { text: z.string(), cols: z.number() }),
   kind('halted', {}),
   kind('output', { data: z.string() }),
+  /** For a desk: Claude Code has exited by itself, with this status as a shell reports it. */
+  kind('exited', { status: z.number() }),
 ]);
 export type FromHost = z.infer<typeof FromHost>;
 

@@ -15,14 +15,18 @@ export function loginCommand(launcher: string, shell = ''): string[] {
   return [usable ? shell : '/bin/sh', '-l', '-c', `exec /bin/sh ${shellQuote(launcher)}`];
 }
 
+/** This Node, by a link on PATH if there is one: that outlives an upgrade, and the versioned file behind it does not. */
+export function lastingNode(env: NodeJS.ProcessEnv): string {
+  const links = (env.PATH ?? '').split(':').map((folder) => path.join(folder, 'node'));
+  return links.find((file) => path.isAbsolute(file) && realPath(file) === process.execPath) ?? process.execPath;
+}
+
 /**
  * The script that starts the daemon. It restores the installing shell's PATH, because a login shell does not read
  * the rc files in which version managers and `claude` usually add themselves.
  */
 export function launcherScript(entry: string, env: NodeJS.ProcessEnv): string {
   const folders = [...new Set(env.PATH?.split(':'))].filter((folder) => path.isAbsolute(folder));
-  // A link on PATH outlives an upgrade of Node; the versioned file behind it does not.
-  const link = folders.map((folder) => path.join(folder, 'node')).find((file) => realPath(file) === process.execPath);
   const kept = PATH_VARIABLES.map((name) => {
     const value = env[name];
     return value ? `export ${name}=${shellQuote(path.resolve(value))}` : `unset ${name}`;
@@ -35,7 +39,7 @@ export function launcherScript(entry: string, env: NodeJS.ProcessEnv): string {
     `export PATH=${shellQuote(folders.join(':'))}:"$PATH"`,
     ...kept,
     ...proxies,
-    `node=${shellQuote(link ?? process.execPath)}`,
+    `node=${shellQuote(lastingNode(env))}`,
     '[ -x "$node" ] || node=node',
     `exec "$node" ${shellQuote(entry)} start`,
     '',

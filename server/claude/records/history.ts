@@ -25,6 +25,7 @@ export const Line = z.object({
   type: z.string(),
   timestamp: z.string().optional().catch(undefined),
   cwd: z.string().optional(),
+  entrypoint: z.string().optional().catch(undefined),
   customTitle: z.string().optional(),
   aiTitle: z.string().optional(),
   uuid: z.string().optional(),
@@ -138,7 +139,24 @@ export async function transcriptFiles(claudeHomes: string[]): Promise<string[]> 
 
 /** Claude Code's conversations in one or more configuration folders, newest first; with an id, that one alone. */
 export async function* transcripts(claudeHomes: string | string[], id?: string): AsyncGenerator<Transcript> {
-  const files = (await transcriptFiles([claudeHomes].flat())).filter((file) => file.endsWith(`${id ?? ''}.jsonl`));
+  yield* newestFirst(
+    (await transcriptFiles([claudeHomes].flat())).filter((file) => file.endsWith(`${id ?? ''}.jsonl`)),
+  );
+}
+
+/** The conversations that people have had in one folder, newest first. Those of print mode are left out. */
+export async function* transcriptsIn(claudeHome: string, folder: string): AsyncGenerator<Transcript> {
+  // Claude Code names a folder's transcripts for its path, of which it keeps 200 characters.
+  const name = folder.replace(/[^a-zA-Z0-9]/g, '-').slice(0, 200);
+  const files = await transcriptFiles([claudeHome]);
+  for await (const found of newestFirst(files.filter((file) => path.basename(path.dirname(file)).startsWith(name)))) {
+    if (found.cwd !== folder) continue;
+    const lines = await readEnd(found.file, 'first', END_BYTES);
+    if (!lines.find(({ entrypoint }) => entrypoint)?.entrypoint?.startsWith('sdk')) yield found;
+  }
+}
+
+async function* newestFirst(files: string[]): AsyncGenerator<Transcript> {
   const dated = await Promise.all(
     files.map(async (file) => ({ file, at: Math.round((await fs.stat(file).catch(() => null))?.mtimeMs ?? 0) })),
   );

@@ -4,6 +4,7 @@ import type { Rights } from '../../access/rights.ts';
 import { type Flags, readFlags, valuesOf } from '../../claude/flags.ts';
 import { claudeHome } from '../../claude/launch.ts';
 import { lastMessages, type Transcript, type TranscriptMessage, transcripts } from '../../claude/records/history.ts';
+import { SLASH_COMMAND } from '../../claude/slash-commands.ts';
 import type { Settings } from '../../config/settings.ts';
 import { Refusal } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
@@ -24,9 +25,10 @@ import { requireAutonomy, requireRoomToRun, sameName } from './admission.ts';
 import { claudeHomesOf, keptChoices } from './choices.ts';
 import type { Desk, PrepareLaunch } from './launcher.ts';
 import type { Lifecycle } from './lifecycle.ts';
+import { createNumberedNames } from './numbered-names.ts';
 
 export type DeskRequest = Pick<NewSession, 'name' | 'cwd' | 'resume' | 'worktree' | 'base' | 'skipHooks'> &
-  Desk & { id?: string; args: string[] };
+  Desk & { id?: string; args: string[]; numbered?: boolean };
 
 /** Each function that starts a session returns its id. */
 export type Starting = {
@@ -70,6 +72,7 @@ export function createStarting(deps: StartingDeps): Starting {
   const { settings, rights, audit, redactor, projects, records, timeline, messages, authors, lifecycle, sending } =
     deps;
   const underway = new Map<string, Promise<string>>();
+  const withFreeName = createNumberedNames(records);
   const sessionWith = (conversation?: string): SessionRecord | undefined =>
     records.all().findLast((record) => conversation && record.conversation?.id === conversation);
 
@@ -150,11 +153,19 @@ export function createStarting(deps: StartingDeps): Starting {
       level: level ?? existing.level,
       autoAllow: autoAllow ?? existing.autoAllow,
       startKey: startKey ?? existing.startKey,
+      args: flags?.lasting.length ? flags.lasting : existing.args,
     };
     if (existing) await lifecycle.restart(actor, existing.id, { desk, change, choices: { model, effort, planFirst } });
     const id = (repeated ?? existing)?.id ?? (await create(actor, request, desk, flags));
-    if (prompt.trim()) sending.send(actor, id, { text: prompt, key });
+    if (desk) sendFromDesk(actor, id, prompt);
+    else if (prompt.trim()) sending.send(actor, id, { text: prompt, key });
     return id;
+  }
+
+  /** On Claude Code's command line, an opening prompt may be a slash command. */
+  function sendFromDesk(actor: Actor, id: string, prompt = ''): void {
+    if (SLASH_COMMAND.test(prompt)) sending.command(actor, id, { command: prompt });
+    else if (prompt.trim()) sending.send(actor, id, { text: prompt });
   }
 
   return {
@@ -165,9 +176,9 @@ export function createStarting(deps: StartingDeps): Starting {
       if (key) underway.set(key, started);
       return started;
     },
-    async atDesk(actor, { id, name, cwd, resume, worktree, base, skipHooks, args, ...desk }) {
+    async atDesk(actor, { id, name, cwd, resume, worktree, base, skipHooks, args, numbered, ...desk }) {
       const flags = readFlags(args);
-      const named = records.live().find((record) => sameName(record.name, name));
+      const named = numbered ? undefined : records.live().find((record) => sameName(record.name, name));
       const wanted = id ? records.get(id) : resume ? sessionWith(resume) : named;
       const mode = valuesOf(flags.opening, '--permission-mode').at(-1);
       const planFirst = mode === undefined ? undefined : mode === 'plan';
@@ -182,6 +193,17 @@ export function createStarting(deps: StartingDeps): Starting {
         planFirst,
         prompt: flags.prompt,
       };
+      if (numbered && wanted && !wanted.ended) {
+        const running = `That conversation is running as ${wanted.name}, so it takes no new flags. Leave them out, or end it first.`;
+        if (flags.lasting.length + flags.opening.length > 0 || flags.model || worktree)
+          throw new Refusal('conflict', running);
+        sendFromDesk(actor, wanted.id, flags.prompt);
+        return { id: wanted.id, started: false };
+      }
+      if (numbered) {
+        const startAs = (free: string): Promise<string> => start(actor, { ...request, name: free }, desk, flags);
+        return { id: await withFreeName(wanted?.name ?? name, startAs), started: true };
+      }
       if (!wanted) return { id: await start(actor, request, desk, flags), started: true };
       const exists = `${wanted.name} already exists, so it takes no new flags. Leave them out, or pick another name.`;
       if (args.length > 0 || worktree) throw new Refusal('conflict', exists);

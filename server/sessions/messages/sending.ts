@@ -1,6 +1,6 @@
 import type { Rights } from '../../access/rights.ts';
 import type { AgentDriver } from '../../claude/driver.ts';
-import { allCommands, HARMLESS_COMMANDS, isHarmless } from '../../claude/slash-commands.ts';
+import { allCommands, HARMLESS_COMMANDS, isHarmless, SLASH_COMMAND } from '../../claude/slash-commands.ts';
 import { asPlainMessage, withoutKeystrokes } from '../../claude/terminal/typing.ts';
 import type { Paths } from '../../config/paths.ts';
 import { Refusal } from '../../contract/errors.ts';
@@ -136,7 +136,7 @@ export function createSending(deps: SendingDeps): Sending {
     command(actor, id, { command, ...how }) {
       const record = writable(actor, id);
       const typed = withoutKeystrokes(command);
-      if (!/^\/[\w:.-]+(\s|$)/.test(typed))
+      if (!SLASH_COMMAND.test(typed))
         throw new Refusal('bad_input', 'A command starts with a slash, as /compact does.');
       if (!isHarmless(typed)) rights.require(actor, 'commands');
       return enqueue(record, actor, how, { text: command, typed, command: true, attachments: [] });
