@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findPaths } from '../server/config/paths.ts';
 import type { controlRoutes } from '../server/contract/control.ts';
@@ -19,9 +20,11 @@ export type Leaving = { name: string; isDetached: boolean; status?: number; fail
  * would wait for an `fg`, and its terminal has no shell to give one.
  */
 const DETACH_KEYS = ['\x1d', '\x1b[93;5u', '\x1b[27;5;93~', '\x1a', '\x1b[122;5u', '\x1b[27;5;122~'];
-/** Undoes what Claude Code switches on: keyboard protocols, mouse, focus and paste reports, and the alternate screen. */
+/** Undoes what Claude Code switches on: keyboard protocols, and mouse, focus and paste reports. */
 const RESET_TERMINAL =
-  '\x1b[<u\x1b[>4m\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[?2031l\x1b[?1049l\x1b[?25h\x1b[0m';
+  '\x1b[<u\x1b[>4m\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[?2031l\x1b[?25h\x1b[0m';
+/** Leaving it a second time would move the cursor back over what Claude Code printed as it ended. */
+const ALTERNATE_SCREEN = { enter: '\x1b[?1049h', leave: '\x1b[?1049l' };
 
 const terminalSize = (): { cols: number; rows: number } => ({
   cols: process.stdout.columns || 100,
@@ -34,11 +37,19 @@ export async function ensureDaemon(): Promise<void> {
   say('Started aipager in the background.');
 }
 
+/** Quicker than the daemon's status, which lints the rules. */
+async function isListening(): Promise<boolean> {
+  const socket = net.connect(findPaths().controlSocket);
+  const connected = await once(socket, 'connect').catch(() => null);
+  socket.destroy();
+  return connected !== null;
+}
+
 /** Finds or starts a session with this shell's folder and environment, and first the daemon if none runs. */
 export async function openSession(target: DeskTarget): Promise<Reply<DeskRoute>> {
   const env = Object.fromEntries(Object.entries(process.env).map(([name, value]) => [name, value ?? '']));
   const body = { ...target, env, cwd: process.cwd(), ...terminalSize() };
-  await ensureDaemon();
+  if (!(await isListening())) await ensureDaemon();
   return callDaemon('POST /control/desk', { body });
 }
 
@@ -71,9 +82,16 @@ async function attach(id: string): Promise<Pick<Leaving, 'isDetached' | 'status'
   // Loaded only now, while the host starts.
   const { connectHost } = await import('../server/host/client/socket.ts');
   let status: number | undefined;
+  let recent = '';
+  let isAlternate = false;
   const link = await connectHost(hostPathsOf(findPaths(), id).control, (message) => {
-    if (message.type === 'output') stdout.write(message.data);
     if (message.type === 'exited') status = message.status;
+    if (message.type !== 'output') return;
+    stdout.write(message.data);
+    // A sequence may be split between two messages.
+    recent = recent.slice(-ALTERNATE_SCREEN.enter.length) + message.data;
+    const [entered, left] = [recent.lastIndexOf(ALTERNATE_SCREEN.enter), recent.lastIndexOf(ALTERNATE_SCREEN.leave)];
+    if (entered !== left) isAlternate = entered > left;
   });
   if (!link) return null;
   let isDetached = false;
@@ -89,7 +107,7 @@ async function attach(id: string): Promise<Pick<Leaving, 'isDetached' | 'status'
   stdout.on('resize', onResize);
   link.send({ type: 'desk', ...terminalSize() });
   await once(link.socket, 'close').catch(() => null);
-  stdout.off('resize', onResize).write(RESET_TERMINAL);
+  stdout.off('resize', onResize).write(RESET_TERMINAL + (isAlternate ? ALTERNATE_SCREEN.leave : ''));
   stdin.setRawMode(false).off('data', onInput).pause();
   return { isDetached, status };
 }

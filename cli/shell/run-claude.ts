@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isatty } from 'node:tty';
 import { type CommandLine, helpLists, readCommandLine } from '../../server/claude/command-line.ts';
 import { takeFlag, valuesOf } from '../../server/claude/flags.ts';
 import { SESSION_MARK } from '../../server/claude/group-witness.ts';
@@ -14,7 +15,8 @@ type SessionLine = Extract<CommandLine, { kind: 'session' }>;
 /** Claude Code soon draws over a line, so one that matters stays for this long first. */
 const READING_MS = 1500;
 
-const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
+/** Asked of the descriptors, since piped input must be left untouched for the real program. */
+const hasTerminal = (): boolean => isatty(0) && isatty(1);
 
 /** Does what `claude ARGS` stands for, and returns its exit code. */
 export async function runClaude(args: string[]): Promise<number> {
@@ -52,8 +54,8 @@ async function warn(text: string, isDrawnOver = hasTerminal()): Promise<void> {
 }
 
 async function runUngated(reason: string, isPrinting = false): Promise<number> {
-  const text = `aipager: this runs as plain Claude Code, without your aipager rules or your phone. ${reason}`;
-  if (process.stderr.isTTY) await warn(text, hasTerminal() && !isPrinting);
+  const text = `aipager: this runs as plain Claude Code, without aipager's rules or your phone.\n${reason}`;
+  if (isatty(2)) await warn(text, hasTerminal() && !isPrinting);
   return RUN_REAL_PROGRAM;
 }
 

@@ -6,6 +6,8 @@ import { until } from '../harness/until.ts';
 import { type Figure, median } from './figure.ts';
 import { bareNodeMs } from './processes.ts';
 
+type Start = { box: number; launched: number };
+
 const ROUNDS = 15;
 const PROMPT = 'ready>';
 
@@ -36,7 +38,7 @@ async function endSessions(world: World): Promise<void> {
 }
 
 /** From Enter until Claude Code's input box is on the screen, and until its process has begun. */
-async function startOnce(world: World, line: string): Promise<{ box: number; launched: number }> {
+async function startOnce(world: World, line: string): Promise<Start> {
   const stamp = `${world.home}/launched`;
   const bash = await openBash(world);
   fs.rmSync(stamp, { force: true });
@@ -60,9 +62,10 @@ export default async function (): Promise<Figure[]> {
     await world.start();
     await startOnce(world, 'claude');
 
-    const [hosted, plain, passed, direct] = [[], [], [], []];
+    const [hosted, named, plain, passed, direct] = [[], [], [], [], []];
     while (hosted.length < ROUNDS) {
       hosted.push(await startOnce(world, 'claude'));
+      named.push(await startOnce(world, `${world.node} ${world.program} session shop`));
       plain.push(await startOnce(world, 'command claude'));
     }
     const bash = await openBash(world);
@@ -72,17 +75,17 @@ export default async function (): Promise<Figure[]> {
     }
     bash.close();
 
-    const added = (key: string) => median(hosted.map((one) => one[key])) - median(plain.map((one) => one[key]));
+    const middle = (starts: Start[], until: keyof Start) => median(starts.map((one) => one[until]));
     const against = { baseline: await bareNodeMs(), baselineName: 'node -e 0', unit: 'ms' };
-    const target = { atMost: 2 };
+    const added = (what: string, ours: number): Figure => ({ what, ours, ...against, target: { atMost: 2 } });
     return [
-      { what: "Added until Claude Code's process begins", ours: added('launched'), ...against, target },
-      { what: 'Added until its input box shows', ours: added('box'), ...against, target },
-      { what: 'Added to a subcommand', ours: median(passed) - median(direct), ...against, target },
+      added('Added to a subcommand', median(passed) - median(direct)),
+      added('Added to `aipager session`, until the input box', middle(hosted, 'box') - middle(named, 'box')),
+      added('Added to plain Claude Code, until the input box', middle(hosted, 'box') - middle(plain, 'box')),
       {
-        what: 'From Enter to the input box',
-        ours: median(hosted.map(({ box }) => box)),
-        ...{ baseline: median(plain.map(({ box }) => box)), baselineName: 'plain Claude Code', unit: 'ms' },
+        what: 'Of that, before its process begins',
+        ours: middle(hosted, 'launched') - middle(plain, 'launched'),
+        ...against,
       },
     ];
   } finally {

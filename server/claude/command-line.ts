@@ -1,5 +1,5 @@
 import { messageOf } from '../contract/errors.ts';
-import { type Flags, readFlags, takeFlag } from './flags.ts';
+import { type Flags, firstWord, readFlags, takeFlag } from './flags.ts';
 
 /** What `claude ARGS` asks for. `ungated` holds a conversation that aipager cannot host, and `tool` holds none. */
 export type CommandLine =
@@ -22,19 +22,15 @@ export async function readCommandLine(
   listsCommand: (word: string) => Promise<boolean>,
 ): Promise<CommandLine> {
   const options = args.slice(0, [...args, '--'].indexOf('--'));
-  const [first = ''] = options;
-  if (SUBCOMMANDS.has(first) || options.some((arg) => INFORMING.includes(arg))) return { kind: 'tool' };
-  if (REMOTE_CONTROL.includes(first)) return { kind: 'ungated', reason: 'Remote Control starts its own sessions.' };
+  const word = firstWord(args) ?? '';
+  if (SUBCOMMANDS.has(word) || options.some((arg) => INFORMING.includes(arg))) return { kind: 'tool' };
+  if (REMOTE_CONTROL.includes(word)) return { kind: 'ungated', reason: 'Remote Control starts its own sessions.' };
   if (options.some((arg) => PRINTING.test(arg)))
     return { kind: 'ungated', reason: 'Print mode cannot be hosted.', isPrinting: true };
-  if (/^[a-z][a-z-]*$/.test(first) && (await listsCommand(first))) return { kind: 'tool' };
+  if (/^[a-z][a-z-]*$/.test(word) && (await listsCommand(word))) return { kind: 'tool' };
   const { rest, taken } = takeFlag(args, '--worktree');
   try {
-    const flags = readFlags(rest);
-    // Flags may come before a subcommand.
-    const [word = ''] = flags.prompt?.split(' ') ?? [];
-    if (options.includes(word) && SUBCOMMANDS.has(word)) return { kind: 'tool' };
-    return { kind: 'session', flags, ...(taken && { worktree: { name: taken.value } }) };
+    return { kind: 'session', flags: readFlags(rest), ...(taken && { worktree: { name: taken.value } }) };
   } catch (error) {
     return { kind: 'ungated', reason: messageOf(error) };
   }

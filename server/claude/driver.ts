@@ -46,6 +46,8 @@ export type RunningCommand = { command: string; taskId?: string };
 
 /** How the core steers agents, by session id. Inside a transaction, only `kill` and `killCommands` act before it is stored. */
 export type AgentDriver = {
+  /** A `start` is likely to follow, so what takes long may begin now. */
+  expectStart?(): void;
   start(id: string, launch: AgentLaunch): void;
   /** Follows an agent that is already running, or reports its exit. One that was started just now is waited for. */
   attach(id: string, startedAt?: number): void;

@@ -86,6 +86,17 @@ export function readFlags(args: string[]): Flags {
   return words.length > 0 ? { ...flags, prompt: words.join(' ') } : flags;
 }
 
+/** The first argument that is no flag and no flag's value, where a subcommand would be. An unknown flag ends the search. */
+export function firstWord([arg, ...rest]: string[]): string | undefined {
+  if (!arg?.startsWith('-')) return arg;
+  const [typed = '', inline] = arg.split(/=(.*)/s);
+  const name = SHORT[typed] ?? typed;
+  const arity = PASSED[name] ?? OPENING[name];
+  if (!arity) return undefined;
+  if (inline === undefined) takeValues(rest, arity);
+  return firstWord(rest);
+}
+
 /** Takes a flag with an optional value out of arguments as they were typed. */
 export function takeFlag(args: string[], flag: string): { rest: string[]; taken?: { value?: string } } {
   const end = [...args, '--'].indexOf('--');

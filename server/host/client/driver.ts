@@ -15,6 +15,7 @@ import { readRemembered } from '../tracing/group-memory.ts';
 import { followHost, type HostConnection } from './connection.ts';
 import { dialServer, listServers } from './servers.ts';
 import { runHost } from './socket.ts';
+import { createSpareHost } from './spare.ts';
 
 type HostedDriverDeps = Pick<Infrastructure, 'paths' | 'db' | 'log'> & { dispatch: Dispatch };
 
@@ -25,6 +26,7 @@ const SCREEN_MS = 10_000;
 /** Runs each Claude Code on a terminal, in a host process that outlives the daemon. */
 export function createHostedDriver({ paths, db, log, dispatch }: HostedDriverDeps): AgentDriver {
   const hosts = new Map<string, HostConnection>();
+  const spare = createSpareHost(paths);
   const screens = new EventEmitter().setMaxListeners(0);
   const send = (id: string, message: ToHost): void => db.afterCommit(() => hosts.get(id)?.send(message));
 
@@ -41,6 +43,7 @@ export function createHostedDriver({ paths, db, log, dispatch }: HostedDriverDep
   }
 
   return {
+    expectStart: spare.start,
     start(id, launch) {
       const { program, cwd, env, cols, rows } = launch;
       const hostPaths = hostPathsOf(paths, id);
@@ -49,7 +52,8 @@ export function createHostedDriver({ paths, db, log, dispatch }: HostedDriverDep
       const ports = launch.portMarkers ? { markers: launch.portMarkers, settings: hostPaths.settings } : undefined;
       db.afterCommit(() => {
         let deadline = Date.now() + START_MS;
-        void Promise.allSettled([runHost({ id, program, args, cwd, env, cols, rows, ports }, hostPaths)]).then(() => {
+        const spec = { id, program, args, cwd, env, cols, rows, ports };
+        void Promise.allSettled([runHost(spec, hostPaths, spare.take(hostPaths.log))]).then(() => {
           deadline = 0;
         });
         follow(id, () => Date.now() < deadline);

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
@@ -18,10 +18,9 @@ const SMALL_NODE = ['--max-semi-space-size=1', '--no-opt', '--v8-pool-size=1'];
 /** A listener that closes resets the connections that it has not accepted yet. */
 const NO_LISTENER = ['ENOENT', 'ECONNREFUSED', 'ECONNRESET'];
 
-/** Starts a host in a process session of its own, so that it outlives the daemon. Resolves when it exits. */
-export async function runHost(spec: Omit<HostSpec, 'places'>, paths: HostPaths): Promise<void> {
-  fs.rmSync(paths.spool, { force: true });
-  const log = fs.openSync(paths.log, 'w', 0o600);
+/** Starts a host in a process session of its own, so that it outlives the daemon. It waits to be told what to run. */
+export function spawnHost(logFile: string): ChildProcess {
+  const log = fs.openSync(logFile, 'w', 0o600);
   const child = spawn(process.execPath, [...SMALL_NODE, path.join(PACKAGE_DIR, 'dist/host/main.js')], {
     cwd: '/',
     env: {},
@@ -30,6 +29,16 @@ export async function runHost(spec: Omit<HostSpec, 'places'>, paths: HostPaths):
   });
   fs.closeSync(log);
   child.unref();
+  return child;
+}
+
+/** Has a host run the agent. Resolves when it exits. */
+export async function runHost(
+  spec: Omit<HostSpec, 'places'>,
+  paths: HostPaths,
+  child = spawnHost(paths.log),
+): Promise<void> {
+  fs.rmSync(paths.spool, { force: true });
   child.stdin?.on('error', () => child.kill()).end(JSON.stringify({ ...spec, places: paths }));
   await once(child, 'exit');
 }

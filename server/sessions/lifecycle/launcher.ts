@@ -74,6 +74,7 @@ export function createLauncher(deps: LauncherDeps): PrepareLaunch {
     const { id } = planned;
     if (given.worktreeState === 'removed' && cwd === given.checkout)
       throw new Refusal('conflict', 'Its worktree has been removed. Start a new session.');
+    agent.expectStart?.();
     await requireAccess(cwd);
     if (!fs.existsSync(cwd))
       throw new Refusal('bad_input', `The folder ${cwd} no longer exists. Restore it, or start a new session.`);
