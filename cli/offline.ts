@@ -8,7 +8,7 @@ import { type Actor, LOCAL_OWNER } from '../server/contract/rights.ts';
 import { createGuards } from '../server/guards/guards.ts';
 import { createRedactor } from '../server/guards/redactor.ts';
 import { createBus } from '../server/store/bus.ts';
-import { openDatabase } from '../server/store/database.ts';
+import { openStore } from '../server/store/damage.ts';
 
 export type Offline = ReturnType<typeof openOffline>;
 
@@ -18,7 +18,7 @@ export function openOffline() {
   makeFolders(paths);
   const settings = openSettings(paths);
   const log = pino({ enabled: false });
-  const db = openDatabase(paths.databaseFile);
+  const db = openStore(paths);
   const bus = createBus(db, () => {});
   const rights = createRights(settings, paths.home);
   const base = { paths, settings, db, bus, log, rights };

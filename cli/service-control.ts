@@ -3,6 +3,8 @@ import type { Status } from '../server/contract/control.ts';
 import { Refusal } from '../server/contract/errors.ts';
 import { openService } from '../server/service/service.ts';
 import { pollUntil } from '../server/tunnel/poll.ts';
+import type { Daemon } from '../server/updates/switch-version.ts';
+import { startInBackground } from './background.ts';
 import { callDaemon, daemonStatus, ifRunning } from './daemon.ts';
 
 const POLLING = { ms: 45_000, everyMs: 100 };
@@ -30,4 +32,12 @@ export async function startService(): Promise<void> {
   await service.start();
   if (await pollUntil(POLLING, async () => (await daemonStatus()) !== null)) return;
   throw new Refusal('failed', `The service does not come up. See \`aipager logs\` and \`${service.logs}\`.`);
+}
+
+/** How to stop the running daemon and start it again, as the service if it is one. Null if none runs. */
+export async function findDaemon(): Promise<Daemon | null> {
+  const running = await daemonStatus();
+  if (!running) return null;
+  if (await isService(running)) return { stop: openService(findPaths()).stop, start: startService };
+  return { stop: stopDaemon, start: startInBackground };
 }

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 const LAYERS = [
   ['cli'],
   ['main'],
+  ['recovery'],
   ['http', 'bot', 'wiring'],
   ['approvals', 'branches', 'files', 'previews', 'search', 'drafts'],
   ['usage'],

@@ -36,10 +36,11 @@ import { serveControl, servePort } from './http/servers.ts';
 import { createPolicyEditor } from './policy-files/editor.ts';
 import { policyProblems } from './policy-files/lint.ts';
 import { watchPolicyFiles } from './policy-files/watch.ts';
+import { openOrRebuild } from './recovery/open.ts';
+import { scheduleBackups } from './recovery/schedule.ts';
 import { keepAwake } from './sessions/lifecycle/keep-awake.ts';
 import { createPresence } from './sessions/presence.ts';
 import { createBus } from './store/bus.ts';
-import { openDatabase } from './store/database.ts';
 import { lockHome } from './store/lock.ts';
 import { openLog } from './store/log.ts';
 import { startTunnel } from './tunnel/tunnel.ts';
@@ -59,7 +60,7 @@ export async function startDaemon(): Promise<Daemon> {
   const unlock = lockHome(paths);
   const redactor = createRedactor({ paths, settings });
   const log = openLog(paths.logFile, redactor.redactValue);
-  const db = openDatabase(paths.databaseFile);
+  const db = openOrRebuild({ paths, settings, log, redactor });
   const bus = createBus(db, (error) => log.error({ err: error }, 'a subscriber failed'));
   const base = { paths, settings, db, bus, log };
 
@@ -83,10 +84,15 @@ export async function startDaemon(): Promise<Daemon> {
   const liveProjects = (): string[] => records.live().map(({ project }) => project);
   const portNumber = (): number => port?.number() ?? 0;
   const botHealth = (): Health => bot?.health() ?? { ok: false, detail: 'Starting.' };
+  const backups = scheduleBackups({ paths, settings, log });
   const problems = (): string[] =>
-    [settings.problem(), port?.problem(), audit.problem(), ...policyProblems(policies, liveProjects())].flatMap(
-      (problem) => problem ?? [],
-    );
+    [
+      db.damage() ?? backups.problem(),
+      settings.problem(),
+      port?.problem(),
+      audit.problem(),
+      ...policyProblems(policies, liveProjects()),
+    ].flatMap((problem) => problem ?? []);
 
   const tunnelState = (): TunnelState => tunnel.state();
   const content = wireContent(base, services, {
@@ -164,6 +170,7 @@ export async function startDaemon(): Promise<Daemon> {
   const control = await serveControl({ paths, log, redactor, handlers: forOwner });
   const watches = [
     core.stop,
+    backups.stop,
     settings.watch(),
     watchPolicyFiles({ bus, policies, projects: liveProjects }),
     keepAwake({ bus, log, sessions }).stop,

@@ -5,8 +5,8 @@ import type { Status } from '../../server/contract/control.ts';
 /** A `note` is worth knowing and stops nothing. The detail of anything but `ok` holds the fix. */
 export type Finding = { state: 'ok' | 'note' | 'failed'; detail: string };
 
-/** `daemon` is null when none answers. */
-export type CheckContext = { paths: Paths; config: Config; daemon: Status | null };
+/** `daemon` is null when none answers. `damage` says what is wrong with the database, and the remedy. */
+export type CheckContext = { paths: Paths; config: Config; daemon: Status | null; damage: string | null };
 
 /** A check that throws has failed, with the error's message. */
 export type Check = (patient: CheckContext) => Promise<Finding> | Finding;

@@ -7,6 +7,7 @@ import { callDaemon } from '../daemon.ts';
 import { type CheckContext, type Finding, failed, note, ok } from './check.ts';
 
 export async function daemon(context: CheckContext): Promise<Finding> {
+  if (!context.daemon && context.damage) return failed('aipager is not running. Mend the database first.');
   // Asked again for the refusal, which tells a stopped daemon from a frozen one.
   const running = context.daemon ?? (await callDaemon('GET /control/status'));
   const notes = [

@@ -1,10 +1,12 @@
-import { findPaths } from '../../server/config/paths.ts';
+import { findPaths, type Paths } from '../../server/config/paths.ts';
 import { openSettings } from '../../server/config/settings.ts';
-import { messageOf } from '../../server/contract/errors.ts';
+import { messageOf, Refusal } from '../../server/contract/errors.ts';
+import { requireSound } from '../../server/store/damage.ts';
 import { daemonStatus } from '../daemon.ts';
 import { type Check, type CheckContext, type Finding, failed, ok } from './check.ts';
 import { claudeLogin, claudeSettings, claudeVersion, hooks, screen } from './claude.ts';
 import { address, daemon, service } from './daemon.ts';
+import { database } from './database.ts';
 import { fileModes } from './file-modes.ts';
 import { rules, sandbox } from './policy.ts';
 import { projects } from './projects.ts';
@@ -13,6 +15,7 @@ import { shell } from './shell.ts';
 import { botToken, polling } from './telegram.ts';
 
 const CHECKS: Record<string, Check> = {
+  Database: database,
   Daemon: daemon,
   Service: service,
   Shell: shell,
@@ -40,6 +43,15 @@ async function run(name: string, check: () => ReturnType<Check>): Promise<NamedF
   }
 }
 
+function damageOf(paths: Paths): string | null {
+  try {
+    requireSound(paths);
+    return null;
+  } catch (error) {
+    return error instanceof Refusal ? error.message : `${paths.databaseFile} cannot be read: ${messageOf(error)}`;
+  }
+}
+
 /** Runs every check. Only broken settings keep the others from running, since they name what to check. */
 export async function runChecks(): Promise<NamedFinding[]> {
   const paths = findPaths();
@@ -47,7 +59,8 @@ export async function runChecks(): Promise<NamedFinding[]> {
   const modes = await run('File modes', () => fileModes(paths));
   let context: CheckContext;
   try {
-    context = { paths, config: openSettings(paths).get(), daemon: await daemonStatus().catch(() => null) };
+    const config = openSettings(paths).get();
+    context = { paths, config, damage: damageOf(paths), daemon: await daemonStatus().catch(() => null) };
   } catch (error) {
     return [{ name: 'Settings', ...failed(`${messageOf(error)}\nThe other checks need the settings.`) }, modes];
   }

@@ -7,6 +7,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { openDatabase } from '../../server/store/database.ts';
 import { MIGRATIONS } from '../../server/store/migrations/index.ts';
+import { noteRestore } from '../../server/store/restores.ts';
 import { OWNER, startWorld, type World } from '../harness/start-world.ts';
 import { until } from '../harness/until.ts';
 import { bash } from '../stand-ins/model.ts';
@@ -65,6 +66,7 @@ function keep(world: World, file: string): void {
   db.run("UPDATE invitations SET code_hash = 'hash ' || rowid");
   db.run("UPDATE devices SET key_hash = 'hash ' || rowid");
   db.run("UPDATE audit_head SET mac = 'mac', stamp = 'stamp'");
+  noteRestore(db, 1);
   // A fresh copy has no freed pages with the old text in them.
   db.run('VACUUM INTO ?', file);
   db.close();

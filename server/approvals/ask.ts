@@ -27,6 +27,8 @@ export type Asking = {
 };
 
 type AskingDeps = {
+  /** For a card that follows the disk. */
+  firstRevision(sessionId: string): number;
   home: string;
   redactor: Redactor;
   describeCall: DescribeCall;
@@ -49,7 +51,8 @@ export function createAsking(deps: AskingDeps): Asking {
     card: Omit<Approval, 'sessionName' | 'reason' | 'revision' | 'needsCode' | 'createdAt' | 'outcome'>,
   ): Request {
     const { name: sessionName = 'aipager', project = home } = records.find(card.sessionId) ?? {};
-    const state = { revision: 0, needsCode: stage === 'gate', createdAt: Date.now(), outcome: null };
+    const revision = ['edit', 'plan'].includes(card.subject.kind) ? deps.firstRevision(card.sessionId) : 0;
+    const state = { revision, needsCode: stage === 'gate', createdAt: Date.now(), outcome: null };
     const approval = { ...card, sessionName, reason: card.decision.reason, ...state };
     return requests.announce({ approval, stage, project, callId, digest, pendingAnswer: null });
   }

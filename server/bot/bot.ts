@@ -29,6 +29,7 @@ import { createNewSessionCommand } from './inbound/new-session.ts';
 import { createPromptHandler } from './inbound/prompts.ts';
 import { createRequestReplyHandler } from './inbound/request-replies.ts';
 import { createPromptSender } from './inbound/send-prompt.ts';
+import { createStaleRefusal } from './inbound/stale.ts';
 import { createTapHandler } from './inbound/taps.ts';
 import { createUpdateHandler } from './inbound/updates.ts';
 import { createVoiceHandler } from './inbound/voice.ts';
@@ -114,7 +115,8 @@ export function startBot(deps: BotDeps): Bot {
   const inbox = createInbox({ db, log }, handleMessage);
   const handleTap = createTapHandler({ db, log, sessions, redactor, audience, outbox, inbox, answers, uploads });
   const admits = createAdmission({ audience, outbox, people, rights });
-  const onUpdate = createUpdateHandler({ audience, inbox, sender, admits, handleTap, onMigrated });
+  const refuseIfStale = createStaleRefusal(db, outbox);
+  const onUpdate = createUpdateHandler({ audience, inbox, sender, admits, handleTap, onMigrated, refuseIfStale });
 
   let poller: Poller | undefined;
   let connectedTo = '';

@@ -132,6 +132,8 @@ export const Config = z.strictObject({
   }),
   history: section({
     retention_days: amount(90, 'Timelines older than this are deleted. 0 keeps them.'),
+    backups: z.int().min(0).default(4).describe('How many backups of the database are kept. 0: none.'),
+    backup_hours: z.number().positive().default(6).describe('The time between two backups.'),
   }),
   usage: section({
     session_cap_usd: amount(0, 'Above 0: ask whether to go on once a session has cost this many dollars.'),

@@ -10,9 +10,10 @@ const BESIDE_PYTHON = 'node-bot-token';
  * missing database shows, ours gets another name, so that we neither replace its token nor poll its bot.
  */
 export function findTokenFile(configDir: string, databaseFile: string): string {
+  // The lock file outlasts a database that is lost.
+  const hasRun = [databaseFile, path.join(path.dirname(databaseFile), 'daemon.lock')].some(fs.existsSync);
   const isUsualTaken =
-    fs.existsSync(path.join(configDir, BESIDE_PYTHON)) ||
-    (!fs.existsSync(databaseFile) && pythonConfigFiles(configDir).length > 0);
+    fs.existsSync(path.join(configDir, BESIDE_PYTHON)) || (!hasRun && pythonConfigFiles(configDir).length > 0);
   return path.join(configDir, isUsualTaken ? BESIDE_PYTHON : USUAL);
 }
 

@@ -11,6 +11,8 @@ export type HostPaths = {
   folder: string;
   settings: string;
   spool: string;
+  /** The session's record, for when the database is lost. */
+  record: string;
   log: string;
 };
 
@@ -28,6 +30,7 @@ export function hostPathsOf(paths: Pick<Paths, 'runDir' | 'stateDir'>, id: strin
     folder,
     settings: path.join(folder, 'settings.json'),
     spool: path.join(folder, 'last-events.json'),
+    record: path.join(folder, 'record.json'),
     log: path.join(folder, 'host.log'),
   };
 }

@@ -80,6 +80,9 @@ const StoredSession = z.object({
 });
 export type SessionRecord = Omit<z.infer<typeof StoredSession>, 'cwd'> & ProjectCheckout;
 
+/** A record as JSON of its own. */
+export const SessionRecord = StoredSession.omit({ cwd: true }).extend({ project: z.string(), checkout: z.string() });
+
 /** What a session has before it has run. */
 export function blankRecord(): Pick<
   SessionRecord,

@@ -22,6 +22,13 @@ export type Database = {
 
 class TransactionLost extends Error {}
 
+/** The main database is damaged or gone. Nothing can be stored until it is restored. */
+export class DatabaseDamaged extends Refusal {
+  constructor(message: string) {
+    super('unavailable', message);
+  }
+}
+
 export function openDatabase(file: string, migrations = MIGRATIONS): Database {
   if (file !== ':memory:') fs.closeSync(fs.openSync(file, 'a', 0o600));
   const sqlite = new DatabaseSync(file);
@@ -107,6 +114,7 @@ function migrate(sqlite: DatabaseSyncInstance, database: Database, file: string,
 
 /** A failure of the disk or the database, such as a full disk. The same thing may well be stored later. */
 export function isStorageError(error: unknown): boolean {
+  if (error instanceof DatabaseDamaged) return true;
   if (!(error instanceof Error && 'code' in error)) return error instanceof TransactionLost;
   // The library leaves SQLite's own code out of a query's errors, so the message has to tell.
   if (error.code === 'ERR_SQLITE_ERROR') return /database|disk|out of memory/.test(error.message);

@@ -25,7 +25,7 @@ export type Ledger = {
   daysSince(date: string, includes: (project: string) => boolean): DayCost[];
 };
 
-const Account = z.object({
+export const Account = z.object({
   costUsd: z.number(),
   lastRiseUsd: z.number(),
   /** The conversation under way, and how far Claude Code's count of it has been entered. `isUnread`: no report has come yet. */

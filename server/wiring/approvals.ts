@@ -1,3 +1,4 @@
+import { createFirstRevision } from '../approvals/after-restore.ts';
 import { createAlwaysRules } from '../approvals/always.ts';
 import { createAnswering } from '../approvals/answer.ts';
 import { createCloseIfRunning } from '../approvals/answered-by-hook.ts';
@@ -32,7 +33,18 @@ export function wireApprovals(base: Infrastructure, services: Services, state: S
   const always = createAlwaysRules({ bus, rights, records, timeline, redactor, judge, requests, escapes });
   const autoAllow = createAutoAllow({ settings, bus, rights, audit, records, timeline, judge });
   const { home } = paths;
-  const asking = createAsking({ home, redactor, describeCall, records, authors, always, autoAllow, requests });
+  const firstRevision = createFirstRevision({ db, agent, records });
+  const asking = createAsking({
+    home,
+    redactor,
+    describeCall,
+    records,
+    authors,
+    always,
+    autoAllow,
+    requests,
+    firstRevision,
+  });
   const sender = createAnswerSender({ db, audit, agent, calls, commands, periods, judge, requests, revisions });
   const allowIfCovered = createAllowIfCovered({ audit, records, calls, judge, requests, revisions, sender });
   const closeIfRunning = createCloseIfRunning({ agent, calls, requests });

@@ -3,6 +3,7 @@ import type { AgentDriver } from '../claude/driver.ts';
 import { createPlaceholders } from '../sandbox/placeholders/placeholders.ts';
 import type { NotifyChat } from '../sessions/chat-notices.ts';
 import { createFailureReporter } from '../sessions/failures.ts';
+import { keepRecordFiles } from '../sessions/lifecycle/record-files.ts';
 import { createMessages } from '../sessions/messages/messages.ts';
 import { createNotes } from '../sessions/messages/notes.ts';
 import { createRecords } from '../sessions/records.ts';
@@ -27,6 +28,7 @@ export function wireSessionState(base: Infrastructure, services: Services, agent
   const timeline = createTimeline({ db, bus });
   const authors = createAuthors({ db, rights, pathChecks, records });
   const calls = createCalls({ db, redactor, records, timeline, authors });
+  keepRecordFiles({ paths, db, log, records, authors });
   const taskStore = createTaskStore(db);
   const snapshots = createSnapshots({ bus, log, changes, records });
   const { checkpoint } = snapshots;

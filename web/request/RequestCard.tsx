@@ -1,5 +1,6 @@
 import { lazy, type ReactElement } from 'react';
 import type { Card } from '../../server/contract/approvals.ts';
+import { isRevised } from '../../server/contract/revisions.ts';
 import { useMe } from '../api/live.ts';
 import { Ago, Badge, Banner, Icon, LazyBoundary, markBidi, navigate } from '../kit/index.ts';
 import { Answers } from './Answers.tsx';
@@ -72,7 +73,7 @@ export function RequestCard({ card, showSession }: { card: Card; showSession?: b
           {markBidi(card.warning)}
         </Banner>
       )}
-      {card.revision > 0 && !outcome && (
+      {isRevised(card) && !outcome && (
         <Banner tone="warning" title={`The ${subject.kind === 'plan' ? 'plan' : 'file'} changed while this waited`}>
           This card was updated. Read it again.
         </Banner>

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { stampOf } from '../../config/file-stamp.ts';
 import type { Approval } from '../../contract/approvals.ts';
 import { Refusal } from '../../contract/errors.ts';
+import { isRestored } from '../../contract/revisions.ts';
 import type { Actor } from '../../contract/rights.ts';
 import type { Bus } from '../../store/bus.ts';
 import type { Requests } from '../requests.ts';
@@ -74,10 +75,10 @@ export function createRevisions({ bus, requests, describeCall }: RevisionsDeps):
       if (!followsDisk(approval)) return;
       if ((revision ?? watchOf(approval).shown.get(readerOf(actor)) ?? 0) === approval.revision) return;
       const what = approval.subject.kind === 'plan' ? 'plan' : 'file';
-      throw new Refusal(
-        'outdated',
-        `The ${what} has changed since you saw this request, so nothing was allowed. Look at it again.`,
-      );
+      const why = isRestored(approval)
+        ? `This was asked again after a restore, and the ${what} may have changed`
+        : `The ${what} has changed since you saw this request`;
+      throw new Refusal('outdated', `${why}, so nothing was allowed. Look at it again.`);
     },
   };
 }

@@ -12,10 +12,12 @@ type UpdateHandlerDeps = {
   admits(incoming: Incoming, botName: string): boolean;
   handleTap(query: CallbackQuery, connection: BotConnection): Promise<void>;
   onMigrated(from: number, to: number): void;
+  refuseIfStale(incoming: Incoming, sentAt: number): boolean;
 };
 
 /** Routes what Telegram sends: admitted messages to the inbox, taps to their handler. */
-export function createUpdateHandler({ audience, inbox, sender, admits, handleTap, onMigrated }: UpdateHandlerDeps) {
+export function createUpdateHandler(deps: UpdateHandlerDeps) {
+  const { audience, inbox, sender, admits, handleTap, onMigrated, refuseIfStale } = deps;
   return ({ message, callback_query: tap, my_chat_member: membership }: Update, connection: BotConnection): void => {
     // A tap is not stored: if it is lost, its button is still there.
     if (tap) void handleTap(tap, connection);
@@ -27,8 +29,8 @@ export function createUpdateHandler({ audience, inbox, sender, admits, handleTap
     if (!message) return;
     if (message.migrate_to_chat_id) onMigrated(message.chat.id, message.migrate_to_chat_id);
     const incoming = incomingOf(message, connection.botId);
-    if (incoming && (admits(incoming, connection.username) || inbox.awaits(connection.botId, incoming)))
-      inbox.accept(connection, incoming);
+    const isAdmitted = incoming && (admits(incoming, connection.username) || inbox.awaits(connection.botId, incoming));
+    if (isAdmitted && !refuseIfStale(incoming, message.date)) inbox.accept(connection, incoming);
     sender.retry(message.chat.id);
   };
 }

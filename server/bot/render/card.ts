@@ -1,5 +1,6 @@
 import type { Card, Outcome, Question, Subject } from '../../contract/approvals.ts';
 import type { FileDiff } from '../../contract/diff.ts';
+import { isRevised } from '../../contract/revisions.ts';
 import type { Actor } from '../../contract/rights.ts';
 import { STAKE_LABELS } from '../../contract/stakes.ts';
 import { tapData } from '../actions.ts';
@@ -89,7 +90,7 @@ function cautions(card: Card): Piece[] {
     ? '🔐 Needs a one-time code. Allow it in the app or with "aipager approve", never in a chat.'
     : isCut(card) && 'Allow it in the app, in the terminal or with "aipager approve".';
   const changed =
-    card.revision > 0 &&
+    isRevised(card) &&
     `♻️ The ${card.subject.kind === 'plan' ? 'plan' : 'file'} has changed. This replaces the earlier card.`;
   return [
     warning ? `⚠️ ${oneLine(warning, 140)}` : null,

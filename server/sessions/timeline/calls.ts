@@ -33,11 +33,11 @@ type CallEntry = EntryOf<'tool'>;
 export type Calls = {
   /** Records a call with the gate's decision, and adds it to the timeline. */
   add(sessionId: string, call: ToolCall & Pick<CallRecord, 'id' | 'by' | 'wait'>, decision: Decision): void;
-  /** Adds a line for a call that ended before it reached the gate. */
+  /** Adds a line for a call that ended before it reached the gate, or whose record from there is lost. */
   addUngated(
     sessionId: string,
     call: ToolCall & Pick<CallRecord, 'id' | 'by'>,
-    end: Pick<CallEntry, 'state' | 'output'>,
+    end: Pick<CallEntry, 'state' | 'output'> & { decision?: Decision },
     position?: number | 'end',
   ): void;
   /** Moves its line. */
@@ -112,7 +112,7 @@ export function createCalls({ db, redactor, records, timeline, authors }: CallsD
       void timeline.put(
         sessionId,
         callKey(call.id),
-        { ...shown(sessionId, call), ...end, decision: NOT_RUN },
+        { ...shown(sessionId, call), decision: NOT_RUN, ...end },
         position,
       ),
     move(sessionId, id, position) {

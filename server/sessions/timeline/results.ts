@@ -3,7 +3,7 @@ import { checklistAfter } from '../../claude/checklist.ts';
 import type { AgentDriver } from '../../claude/driver.ts';
 import type { Handler } from '../../claude/events.ts';
 import { withoutErrorTag } from '../../claude/tools.ts';
-import type { ToolCall } from '../../contract/decision.ts';
+import type { Decision, ToolCall } from '../../contract/decision.ts';
 import type { Receipts } from '../../guards/receipts.ts';
 import type { Redactor } from '../../guards/redactor.ts';
 import type { Policies } from '../../policy-files/policies.ts';
@@ -50,6 +50,14 @@ type ResultsDeps = {
 };
 
 const NO_DAEMON = 'Denied, because aipager was not running.';
+/** For a call that passed the gate between a backup and its restore. */
+const UNRECORDED: Decision = {
+  verdict: 'allow',
+  layer: 'unrecorded',
+  reason: 'aipager has no record of how it was allowed.',
+  risk: 'medium',
+  rules: 'none',
+};
 const REWRITTEN = 'Another hook changed a command after it was checked. This is what ran:';
 
 const fileOf = ({ input }: ToolCall): string | undefined =>
@@ -80,6 +88,12 @@ export function createResults(deps: ResultsDeps): Results {
       const checklist = outcome === 'done' ? checklistAfter(record.checklist, call, result) : null;
       if (checklist && !event.agentId) records.update(id, { checklist });
       const before = calls.entry(id, callId);
+      if (!before)
+        calls.addUngated(
+          id,
+          { ...call, id: callId, by: authorshipKey(event) },
+          { state: outcome, decision: UNRECORDED },
+        );
       const hosts = typeof command === 'string' ? blockedHosts(output) : [];
       calls.update(id, callId, {
         state: outcome,

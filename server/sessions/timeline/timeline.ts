@@ -4,6 +4,7 @@ import { LIMITS } from '../../contract/limits.ts';
 import { Entry, type EntryOf, EventPosition, type TimelineEvent } from '../../contract/timeline.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
 import { CountRow, jsonColumn } from '../../store/json.ts';
+import { restoredAt } from '../../store/restores.ts';
 
 export type TimelineEventOf<Type extends Entry['type']> = Extract<TimelineEvent, { type: Type }>;
 
@@ -27,7 +28,7 @@ export type Timeline = {
   pageFrom(sessionId: string, from: number): { events: TimelineEvent[]; more: boolean };
   /** The first events of all sessions that changed after a revision. */
   nextChanged(rev: number, count: number): TimelineEvent[];
-  /** The events of all sessions that changed after a revision, or null when they are too many. */
+  /** The events of all sessions that changed after a revision, or null when they are too many or unknown. */
   changedAfter(rev: number): TimelineEvent[] | null;
   rev(): number;
 };
@@ -50,6 +51,9 @@ const isOfType = <Type extends Entry['type']>(event: TimelineEvent, type: Type):
 export function createTimeline({ db, bus }: Pick<Infrastructure, 'db' | 'bus'>): Timeline {
   // Never below the clock, so that it also grows across a restart after old events were deleted.
   let rev = Math.max(Date.now(), db.get(CountRow, 'SELECT coalesce(max(rev), 0) AS count FROM events') ?? 0);
+
+  // An app that was last connected before a restore holds events that are gone, under ids that are used again.
+  const restored = restoredAt(db);
 
   function put(sessionId: string, key: string, unchecked: Entry, position?: number | 'end'): TimelineEvent {
     const entry = Entry.parse(unchecked);
@@ -108,7 +112,7 @@ export function createTimeline({ db, bus }: Pick<Infrastructure, 'db' | 'bus'>):
     nextChanged,
     changedAfter(after) {
       const found = nextChanged(after, CATCH_UP);
-      return found.length < CATCH_UP && after <= rev ? found : null;
+      return found.length < CATCH_UP && after <= rev && after >= restored ? found : null;
     },
     rev: () => rev,
   };

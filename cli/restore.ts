@@ -1,0 +1,69 @@
+import { findPaths, makeFolders, type Paths } from '../server/config/paths.ts';
+import { openSettings } from '../server/config/settings.ts';
+import { Refusal } from '../server/contract/errors.ts';
+import { LOCAL_OWNER } from '../server/contract/rights.ts';
+import { createRedactor } from '../server/guards/redactor.ts';
+import { chooseBackup } from '../server/recovery/choose.ts';
+import { type RestoreReport, restoreDatabase } from '../server/recovery/restore.ts';
+import { SECRET_TABLES } from '../server/recovery/revocation.ts';
+import type { Backup } from '../server/store/backup-files.ts';
+import { requireSound } from '../server/store/damage.ts';
+import { DatabaseDamaged } from '../server/store/database.ts';
+import { lockHome } from '../server/store/lock.ts';
+import { openLog } from '../server/store/log.ts';
+import { say, UsageError } from './output.ts';
+import { findDaemon } from './service-control.ts';
+
+export type RestoreOptions = { empty?: boolean; force?: boolean };
+
+function refuseIfSound(paths: Paths): void {
+  try {
+    requireSound(paths);
+  } catch (error) {
+    if (error instanceof DatabaseDamaged) return;
+    throw error;
+  }
+  const loss = 'A restore would drop the history since the backup; add --force if you mean that.';
+  throw new Refusal('conflict', `No damage was found in ${paths.databaseFile}, so nothing was changed. ${loss}`);
+}
+
+function describe(backup: Backup | null, report: RestoreReport, requiresPairing: boolean): string[] {
+  const { kept, revoked, failedMessages, running, unknownHosts, auditProblem } = report;
+  const counts = Object.entries(SECRET_TABLES).map(([table, name]) => `${name} (${revoked[table]})`);
+  return [
+    backup ? `Restored the backup of ${new Date(backup.at).toLocaleString()}.` : 'Started a new database.',
+    kept && `The one that it replaces is kept as ${kept}.`,
+    backup && `Revoked all ${new Intl.ListFormat('en').format(counts)}.`,
+    requiresPairing && 'Pair each device again, with `aipager devices confirm`.',
+    failedMessages > 0 && `Messages that waited in the backup (${failedMessages}) are marked as failed, and not sent.`,
+    running.length > 0 && `Sessions to take up again: ${running.join(', ')}.`,
+    unknownHosts.length > 0 &&
+      `No record was found for the sessions with the ids ${unknownHosts.join(', ')}. If they run, their calls are denied: end them in their terminals, and continue with \`aipager resume\`.`,
+    auditProblem,
+  ].flatMap((line) => line || []);
+}
+
+/** A running daemon is stopped for it, and started again. Nothing is stopped until a backup is known to be usable. */
+export async function restore(name: string | undefined, { empty, force }: RestoreOptions): Promise<void> {
+  if (name && empty) throw new UsageError('Name a backup or give --empty, not both.');
+  const paths = findPaths();
+  makeFolders(paths);
+  const settings = openSettings(paths);
+  if (!force) refuseIfSound(paths);
+  const { backup, skipped } = empty ? { backup: null, skipped: [] } : chooseBackup(paths, name);
+  const redactor = createRedactor({ paths, settings });
+  const log = openLog(paths.logFile, redactor.redactValue);
+
+  const daemon = await findDaemon();
+  await daemon?.stop();
+  const unlock = lockHome(paths);
+  try {
+    const report = restoreDatabase({ paths, settings, log, redactor }, backup, { ...LOCAL_OWNER, via: 'cli' });
+    report.db.close();
+    say(...skipped, ...describe(backup, report, settings.get().security.device_pairing.enabled));
+  } finally {
+    unlock();
+  }
+  await daemon?.start();
+  say(daemon ? 'aipager is running again.' : 'Now run `aipager start`, or `aipager service start`.');
+}

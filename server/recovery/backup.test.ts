@@ -1,0 +1,130 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import * as z from 'zod';
+import { openAccess } from '../access/access.fixture.ts';
+import { backupFile, backupFolder, damagedFile, listBackups } from '../store/backup-files.ts';
+import { findDamage, openStore, requireSound } from '../store/damage.ts';
+import { isStorageError } from '../store/database.ts';
+import { makeBackup } from './backup.ts';
+import { chooseBackup } from './choose.ts';
+import { HOUR_MS, rotateBackups } from './rotation.ts';
+
+const HISTORY = { retention_days: 90, backups: 4, backup_hours: 6 };
+const PAGE = 4096;
+
+function openFilled() {
+  const { paths } = openAccess();
+  const db = openStore(paths);
+  db.transaction(() => {
+    for (let count = 0; count < 400; count++)
+      db.run('INSERT INTO drafts VALUES (1, ?, ?, 0)', `n${count}`, `draft ${count} `.repeat(100));
+  });
+  db.all(z.unknown(), 'PRAGMA wal_checkpoint(TRUNCATE)');
+  db.close();
+  // As a new file, which the closed connection has never had open.
+  const sound = fs.readFileSync(paths.databaseFile);
+  for (const suffix of ['', '-wal', '-shm']) fs.rmSync(paths.databaseFile + suffix, { force: true });
+  fs.writeFileSync(paths.databaseFile, sound);
+  return { paths, sound };
+}
+
+const DAMAGES = {
+  'cut in half': (bytes: Buffer) => bytes.subarray(0, bytes.length / 2),
+  'without its header': (bytes: Buffer) => Buffer.from(bytes).fill(0, 0, PAGE),
+  'zeroed in the middle': (bytes: Buffer) => Buffer.from(bytes).fill(0, bytes.length - 40 * PAGE, bytes.length - PAGE),
+  emptied: () => Buffer.alloc(0),
+};
+
+test.each(Object.entries(DAMAGES))(
+  'a database %s is named with its remedy, and displaces no backup',
+  async (_, damage) => {
+    const { paths, sound } = openFilled();
+    const good = await makeBackup(paths, HISTORY);
+    fs.writeFileSync(paths.databaseFile, damage(sound));
+    const explained = /aipager\.db is .*`aipager restore`.*the backup of/;
+    expect(() => requireSound(paths)).toThrow(explained);
+    await expect(makeBackup(paths, { ...HISTORY, backups: 1 })).rejects.toThrow(explained);
+    expect(fs.readdirSync(backupFolder(paths))).toEqual([path.basename(good)]);
+    const failure = await (async () => openStore(paths).all(z.unknown(), 'SELECT * FROM drafts'))().catch(
+      (error) => error,
+    );
+    expect([failure.message, isStorageError(failure)]).toEqual([expect.stringMatching(explained), true]);
+  },
+);
+
+test("bad JSON in a query is no damage, though SQLite's word for it is the same", () => {
+  const db = openStore(openAccess().paths);
+  onTestFinished(db.close);
+  expect(() => db.all(z.unknown(), "SELECT json('{')")).toThrow('malformed JSON');
+  expect(db.damage()).toBeNull();
+});
+
+test('a backup is private, has what is only in the write-ahead log, and no trace of what was deleted', async () => {
+  const { paths } = openFilled();
+  const db = openStore(paths);
+  onTestFinished(db.close);
+  db.run('DELETE FROM drafts');
+  db.run("INSERT INTO drafts VALUES (1, 'n', 'just written', 0)");
+  const file = await makeBackup(paths, HISTORY);
+  const text = fs.readFileSync(file, 'latin1');
+  expect([text.includes('just written'), text.includes('draft 7'), findDamage(file)]).toEqual([true, false, null]);
+  expect([file, backupFolder(paths)].map((one) => fs.statSync(one).mode & 0o777)).toEqual([0o600, 0o700]);
+});
+
+test('a damaged backup is passed over for an older one, and with none left nothing is chosen unasked', async () => {
+  const { paths } = openFilled();
+  const [older, newer] = [await makeBackup(paths, HISTORY), await makeBackup(paths, HISTORY)];
+  fs.truncateSync(newer, 5 * PAGE);
+  expect(chooseBackup(paths)).toMatchObject({ backup: { file: older }, skipped: [expect.stringContaining(newer)] });
+  fs.truncateSync(older, 0);
+  expect(() => chooseBackup(paths)).toThrow(/is empty.*--empty/s);
+  expect(() => chooseBackup(paths, 'other.db')).toThrow('aipager backup ls');
+});
+
+test('rotation keeps the count, the newest while it has anything to give, and no history past its retention', async () => {
+  const { paths } = openAccess();
+  const now = Date.UTC(2030, 0, 1);
+  const made = fc.uniqueArray(fc.tuple(fc.nat(80), fc.constantFrom(0, 0.5, 2, 90)), {
+    selector: ([age]) => age,
+    maxLength: 7,
+  });
+  const settings = fc.record({
+    retention_days: fc.constantFrom(0, 2, 90),
+    backups: fc.nat(4),
+    backup_hours: fc.constant(6),
+  });
+  const check = fc.asyncProperty(made, settings, async (backups, history) => {
+    fs.rmSync(backupFolder(paths), { recursive: true, force: true });
+    fs.mkdirSync(backupFolder(paths));
+    for (const [age, days] of backups) fs.writeFileSync(backupFile(paths, now - age * HOUR_MS, days), '');
+    const before = listBackups(paths);
+    expect(before).toHaveLength(backups.length);
+    await rotateBackups(paths, history, now);
+    const after = listBackups(paths);
+    const days = history.retention_days;
+    if (days === 0) return void expect(after).toEqual(before.slice(0, history.backups));
+    expect(after.length).toBeLessThanOrEqual(history.backups);
+    expect(after[0]).toEqual(history.backups > 0 && now - before[0]?.at <= days * 24 * HOUR_MS ? before[0] : undefined);
+    for (const { at, retentionDays } of after.slice(1))
+      expect(at - (retentionDays || Infinity) * 24 * HOUR_MS).toBeGreaterThanOrEqual(now - (days + 1) * 24 * HOUR_MS);
+  });
+  await fc.assert(check, { seed: 17, numRuns: 150 });
+});
+
+test('a damaged copy goes when its history has expired, a draft once it is abandoned, and nothing else', async () => {
+  const { paths } = openAccess();
+  fs.mkdirSync(backupFolder(paths));
+  const ago = (hours: number) => Date.now() - hours * HOUR_MS;
+  const kept = [
+    damagedFile(paths, ago(47)),
+    `${backupFile(paths, ago(0), 2)}.1.draft`,
+    `${backupFolder(paths)}/mine.db`,
+  ];
+  const old = damagedFile(paths, ago(49));
+  for (const file of [...kept, old, `${old}-wal`, `${backupFile(paths, ago(2), 2)}.1.draft`])
+    fs.writeFileSync(file, '');
+  await rotateBackups(paths, { ...HISTORY, retention_days: 2 });
+  expect(fs.readdirSync(backupFolder(paths)).sort()).toEqual(kept.map((file) => path.basename(file)).sort());
+});

@@ -1,0 +1,9 @@
+import { listBackups } from '../store/backup-files.ts';
+import { isLost, openStore, type Store } from '../store/damage.ts';
+import { type RestoreDeps, restoreDatabase } from './restore.ts';
+
+/** For the daemon. A lost database with no backup leaves nothing to choose, so its sessions are taken up in a new one. */
+export function openOrRebuild(deps: RestoreDeps): Store {
+  const hasNoChoice = isLost(deps.paths) && listBackups(deps.paths).length === 0;
+  return hasNoChoice ? restoreDatabase(deps, null, null).db : openStore(deps.paths);
+}

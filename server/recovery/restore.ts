@@ -1,0 +1,100 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { createRights } from '../access/rights.ts';
+import { forgetOpenRequests } from '../approvals/after-restore.ts';
+import { dropUnsentChat } from '../bot/after-restore.ts';
+import type { Actor } from '../contract/rights.ts';
+import { resumeAuditChain } from '../guards/audit/after-restore.ts';
+import { createAudit } from '../guards/audit/audit.ts';
+import type { Redactor } from '../guards/redactor.ts';
+import { deleteIndex } from '../search/index-store.ts';
+import { type RestoredSessions, restoreSessions } from '../sessions/lifecycle/after-restore.ts';
+import { type Backup, backupFolder, damagedFile } from '../store/backup-files.ts';
+import { createBus } from '../store/bus.ts';
+import { openStore, type Store } from '../store/damage.ts';
+import { type Database, openDatabase } from '../store/database.ts';
+import type { Infrastructure } from '../store/infrastructure.ts';
+import { noteRestore } from '../store/restores.ts';
+import { restoreUsage } from '../usage/after-restore.ts';
+import { revokeSecrets } from './revocation.ts';
+
+export type RestoreDeps = Pick<Infrastructure, 'paths' | 'settings' | 'log'> & { redactor: Redactor };
+
+type Corrections = RestoredSessions & { revoked: Record<string, number> };
+/** `kept` is where the replaced database now lies. `auditProblem` says why the audit log cannot be relied on. */
+export type RestoreReport = Corrections & { kept: string | null; auditProblem: string | null };
+
+/** A database is its file and its write-ahead log. */
+const PARTS = ['-shm', '-wal', ''];
+
+function removeDatabase(file: string): void {
+  for (const suffix of PARTS) fs.rmSync(file + suffix, { force: true });
+}
+
+/** Takes out of a backup all that could act again, or let someone in again. */
+function correct({ paths, settings, redactor }: RestoreDeps, db: Database, backupAt: number | null): Corrections {
+  const bus = createBus(db, () => {});
+  const revoked = revokeSecrets(db);
+  const { records, ...sessions } = restoreSessions({ paths, settings, db, bus, redactor }, backupAt);
+  dropUnsentChat(db, forgetOpenRequests(db));
+  restoreUsage(db, records);
+  resumeAuditChain(paths, db, backupAt ?? 0);
+  noteRestore(db, Date.now());
+  return { ...sessions, revoked };
+}
+
+/** Closing alone may leave the changes in a write-ahead log, which would not move with the file. */
+function inOneFile<Result>(file: string, work: (db: Database) => Result): Result {
+  const db = openDatabase(file);
+  try {
+    const result = db.transaction(() => work(db));
+    db.all(z.unknown(), 'PRAGMA journal_mode = DELETE');
+    return result;
+  } finally {
+    db.close();
+  }
+}
+
+/** Moves what is left of the database among the backups. */
+function setAside({ paths }: RestoreDeps): string | null {
+  const kept = damagedFile(paths, Date.now());
+  const left = PARTS.filter((suffix) => fs.existsSync(paths.databaseFile + suffix));
+  fs.mkdirSync(backupFolder(paths), { recursive: true, mode: 0o700 });
+  for (const suffix of left) fs.renameSync(paths.databaseFile + suffix, kept + suffix);
+  return left.includes('') ? kept : null;
+}
+
+/**
+ * Puts a backup in the database's place or, with null, an empty one. The caller holds the home's lock. All corrections
+ * are made on a copy first, so that a crash leaves no uncorrected backup in use. The new database is left open.
+ */
+export function restoreDatabase(
+  deps: RestoreDeps,
+  backup: Backup | null,
+  actor: Actor | null,
+): RestoreReport & { db: Store } {
+  const { paths, settings, log, redactor } = deps;
+  const draft = `${paths.databaseFile}.restoring`;
+  removeDatabase(draft);
+  try {
+    if (backup) {
+      fs.copyFileSync(backup.file, draft);
+      fs.chmodSync(draft, 0o600);
+    }
+    const corrections = inOneFile(draft, (db) => correct(deps, db, backup?.at ?? null));
+    // The index names events by ids that will now be given out again.
+    deleteIndex(path.join(paths.stateDir, 'search.db'));
+    const kept = setAside(deps);
+    fs.renameSync(draft, paths.databaseFile);
+    const detail = { backup: backup && path.basename(backup.file), kept: kept && path.basename(kept), ...corrections };
+    log.warn(detail, 'the database was restored');
+    const db = openStore(paths);
+    // This writer ends with the restore, so it must not follow the daemon's settings.
+    const fixed = { ...settings, onChange() {} };
+    const audit = createAudit({ paths, settings: fixed, db, log, redactor, rights: createRights(fixed, paths.home) });
+    return { ...corrections, db, kept, auditProblem: audit.record({ actor, action: 'database.restored', detail }) };
+  } finally {
+    removeDatabase(draft);
+  }
+}

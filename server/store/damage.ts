@@ -1,0 +1,85 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { DatabaseSync } from '@photostructure/sqlite';
+import type { Paths } from '../config/paths.ts';
+import { messageOf, orNull } from '../contract/errors.ts';
+import { listBackups } from './backup-files.ts';
+import { type Database, DatabaseDamaged, openDatabase } from './database.ts';
+
+type Place = Pick<Paths, 'stateDir' | 'databaseFile'>;
+
+/** The main database. `damage` is what it has met so far, for `status` and the app's banner. */
+export type Store = Database & { damage(): string | null };
+
+/** The library leaves SQLite's own code out of a query's errors, so the message has to tell. */
+const DAMAGE = /disk image is malformed|not a database|malformed database schema|unsupported file format/;
+
+export const isDamage = (error: unknown): boolean =>
+  error instanceof Error && 'code' in error && error.code === 'ERR_SQLITE_ERROR' && DAMAGE.test(error.message);
+
+function withRemedy(paths: Place, state: string): DatabaseDamaged {
+  const [newest] = listBackups(paths);
+  const outcome = newest
+    ? `goes back to the backup of ${new Date(newest.at).toLocaleString()}`
+    : 'starts a new one, since there is no backup';
+  const remedy = `Run \`aipager restore\`: it keeps what is left, ${outcome}, and takes up the running sessions again.`;
+  return new DatabaseDamaged(`The database ${paths.databaseFile} ${state}. ${remedy}`);
+}
+
+export const damagedError = (paths: Place, how: string): DatabaseDamaged => withRemedy(paths, `is damaged (${how})`);
+
+/** The file is missing or empty, though there has been one. SQLite would begin a new one without a word. */
+export function isLost(paths: Place): boolean {
+  if (fs.statSync(paths.databaseFile, { throwIfNoEntry: false })?.size) return false;
+  const sessions = orNull(() => fs.readdirSync(path.join(paths.stateDir, 'sessions'))) ?? [];
+  return sessions.length > 0 || listBackups(paths).length > 0;
+}
+
+export function requirePresent(paths: Place): void {
+  if (isLost(paths)) throw withRemedy(paths, 'is missing or empty');
+}
+
+/** Reads every page and index, and changes nothing. Null for a sound file. It takes long, so the daemon never calls it. */
+export function findDamage(file: string): string | null {
+  const sqlite = new DatabaseSync(file, { readOnly: true, timeout: 5000 });
+  try {
+    const found = String(sqlite.prepare('PRAGMA integrity_check(1)').get().integrity_check);
+    return found === 'ok' ? null : (found.split('\n').at(-1) ?? found);
+  } catch (error) {
+    if (isDamage(error)) return messageOf(error);
+    throw error;
+  } finally {
+    sqlite.close();
+  }
+}
+
+/** Throws the explanation if the main database is lost, or damaged anywhere. */
+export function requireSound(paths: Place): void {
+  requirePresent(paths);
+  const damage = fs.existsSync(paths.databaseFile) && findDamage(paths.databaseFile);
+  if (damage) throw damagedError(paths, damage);
+}
+
+/** Opens the main database. An error that comes of damage, now or later, names the file and the remedy. */
+export function openStore(paths: Place): Store {
+  let met: string | null = null;
+  function explained<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      const damaged = damagedError(paths, messageOf(error));
+      met = damaged.message;
+      throw damaged;
+    }
+  }
+  requirePresent(paths);
+  const db = explained(() => openDatabase(paths.databaseFile));
+  return {
+    ...db,
+    run: (...query) => explained(() => db.run(...query)),
+    get: (row, ...query) => explained(() => db.get(row, ...query)),
+    all: (row, ...query) => explained(() => db.all(row, ...query)),
+    damage: () => met,
+  };
+}
