@@ -18,7 +18,7 @@ export default async function (): Promise<Figure[]> {
     await world.configure({ history: { backups: 0 } });
     await world.start();
     const api = world.api();
-    await until('the search index', async () => !(await api.get('/api/search?q=cart')).indexing);
+    await until('the search index', async () => !(await api.get('/api/search?q=cart')).isIndexing);
 
     /** The slowest of the writes that are made until `isOver`. */
     async function slowestWrite(isOver: () => boolean): Promise<number> {

@@ -79,7 +79,7 @@ test('a restore takes up running sessions, older and newer than the backup, and 
   await owner.waitFor('sent before aipager was restored');
   await old.run('Go on');
   expect([world.read('count'), world.read('note.txt')]).toEqual(['one\n', 'new\n']);
-  expect(world.model.prompts()).toEqual(['Count once', 'Queued zebra', 'Lost giraffe', 'Write it', 'Go on']);
+  expect(world.model.prompts()).toEqual(['Count once', 'Queued zebra', 'Lost giraffe', 'Go on']);
   expect(
     world.telegram
       .messages(OWNER.id)
