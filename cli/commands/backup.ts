@@ -13,7 +13,10 @@ export function define(program: Command): void {
 }
 
 function list(options: { json?: boolean }): void {
-  const backups = listBackups(findPaths()).map(({ file, at }) => ({ file, at, bytes: fs.statSync(file).size }));
+  // The daemon may rotate one out meanwhile.
+  const backups = listBackups(findPaths()).flatMap(
+    ({ file, at }) => orNull(() => ({ file, at, bytes: fs.statSync(file).size })) ?? [],
+  );
   const rows = backups.map(({ file, at, bytes }) => [
     new Date(at).toLocaleString(),
     `${(bytes / 2 ** 20).toFixed(1)} MB`,

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { DatabaseSync } from '@photostructure/sqlite';
+import { orNull } from '../../server/contract/errors.ts';
 import { storePast } from '../app/past.ts';
 import { dataOf, test } from '../bot/chat.ts';
 import { bash, expect, OWNER, until, type World } from '../harness/world.ts';
@@ -94,7 +95,7 @@ test('a restore takes up running sessions, older and newer than the backup, and 
 test('with the file removed, sessions are taken up at once if there is no backup, and by a restore if there is', async ({
   world,
 }) => {
-  await world.configure({ permissions: { allow: ['Bash(echo *)'], deny: ['Bash(touch *)'] } });
+  await world.configure({ permissions: { allow: ['Bash(echo *)'], deny: ['Bash(touch *)'] }, history: { backups: 0 } });
   const session = await world.session({ name: 'shop' });
   const remove = async () => {
     await world.kill();
@@ -106,6 +107,7 @@ test('with the file removed, sessions are taken up at once if there is no backup
   const results = await session.run('Try both', [bash('echo fine'), bash('touch through')]);
   expect(results).toMatchObject([{ text: 'fine' }, { isError: true }]);
 
+  await world.configure({ history: { backups: 1 } });
   await world.cli('backup', 'create');
   expect(await world.cli('restore')).toMatchObject({ code: 1, stderr: expect.stringContaining('--force') });
   await remove();
@@ -127,9 +129,7 @@ test('the daemon rotates backups and follows a shorter retention, and damage und
   await world.start();
   const [first] = await until('a backup', async () => (await backups(world)).length > 0 && backups(world));
   const holding = async () =>
-    (await backups(world)).map(
-      ({ file }) => fs.existsSync(file) && fs.readFileSync(file, 'latin1').includes('Ancient'),
-    );
+    (await backups(world)).map(({ file }) => orNull(() => fs.readFileSync(file, 'latin1').includes('Ancient')));
   await until('the first to be rotated out', () => !fs.existsSync(first.file));
   await expect.poll(holding).toEqual([true, true]);
   await world.configure({ history: { retention_days: 5 } });
