@@ -50,11 +50,12 @@ import { createHubNotices } from './machines/linked/notices.ts';
 import { createPolicyEditor } from './policy-files/editor.ts';
 import { policyProblems } from './policy-files/lint.ts';
 import { watchPolicyFiles } from './policy-files/watch.ts';
+import { openOrRebuild } from './recovery/open.ts';
+import { scheduleBackups } from './recovery/schedule.ts';
 import type { NotifyChat } from './sessions/chat-notices.ts';
 import { keepAwake } from './sessions/lifecycle/keep-awake.ts';
 import { createPresence } from './sessions/presence.ts';
 import { createBus } from './store/bus.ts';
-import { openDatabase } from './store/database.ts';
 import { lockHome } from './store/lock.ts';
 import { openLog } from './store/log.ts';
 import { startTunnel } from './tunnel/tunnel.ts';
@@ -75,7 +76,7 @@ export async function startDaemon(): Promise<Daemon> {
   const unlock = lockHome(paths);
   const redactor = createRedactor({ paths, settings });
   const log = openLog(paths.logFile, redactor.redactValue);
-  const db = openDatabase(paths.databaseFile);
+  const db = openOrRebuild({ paths, settings, log, redactor });
   const bus = createBus(db, (error) => log.error({ err: error }, 'a subscriber failed'));
   const base = { paths, settings, db, bus, log };
 
@@ -111,10 +112,15 @@ export async function startDaemon(): Promise<Daemon> {
   const portNumber = (): number => port?.number() ?? 0;
   const botHealth = (): Health => bot?.health() ?? { ok: false, detail: 'Starting.' };
   const brokenAudit = (): string | undefined => audit.damage()?.replace(/^/, 'Every call is blocked. ');
+  const backups = scheduleBackups({ paths, settings, log });
   const problems = (): string[] =>
-    [brokenAudit(), settings.problem(), port?.problem(), ...policyProblems(policies, liveProjects())].flatMap(
-      (problem) => problem ?? [],
-    );
+    [
+      db.damage() ?? backups.problem(),
+      brokenAudit(),
+      settings.problem(),
+      port?.problem(),
+      ...policyProblems(policies, liveProjects()),
+    ].flatMap((problem) => problem ?? []);
 
   const tunnelState = (): TunnelState => tunnel.state();
   const content = wireContent(base, services, {
@@ -199,6 +205,7 @@ export async function startDaemon(): Promise<Daemon> {
   asMachine.start();
   const watches = [
     core.stop,
+    backups.stop,
     settings.watch(),
     watchAudit({ settings, log, audit }),
     watchPolicyFiles({ bus, policies, projects: liveProjects }),

@@ -13,7 +13,7 @@ export function define(program: Command): void {
     .option('--command <command>', 'how the shell there starts aipager, if it is not on its PATH')
     .action(async (destination: string, options: { name?: string; command?: string }) => {
       const body = parseArguments(linkingRoutes['POST /control/join'].body, { destination, ...options });
-      await (await import('../attach.ts')).ensureDaemon();
+      await (await import('../desk.ts')).ensureDaemon();
       const { hub, name } = await callDaemon('POST /control/join', { body });
       say(
         `Joined ${hub} as ${name}. Its people can now use this machine with their roles there.`,

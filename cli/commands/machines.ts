@@ -19,7 +19,7 @@ export function define(program: Command): void {
 
 async function add(name: string, destination: string, { command }: { command?: string }): Promise<void> {
   const body = parseArguments(NewLink, { name, destination, command });
-  await (await import('../attach.ts')).ensureDaemon();
+  await (await import('../desk.ts')).ensureDaemon();
   await callDaemon('POST /control/machines', { body });
   say(`Linked ${body.name}. Its sessions are in the app and the chat, and its own policy and sandbox decide there.`);
 }

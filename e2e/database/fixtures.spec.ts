@@ -6,6 +6,9 @@ import { Request } from '../../server/approvals/store.ts';
 import { createOutbox } from '../../server/bot/outbound/outbox.ts';
 import { createRevertLog } from '../../server/changes/revert/log.ts';
 import { createLedger } from '../../server/changes/snapshots/ledger.ts';
+import { createMachineStore } from '../../server/machines/hub/store.ts';
+import { createWaitingStore } from '../../server/machines/hub/waiting-store.ts';
+import { createHubNotices } from '../../server/machines/linked/notices.ts';
 import { CallRecord } from '../../server/sessions/timeline/calls.ts';
 import { Authorship } from '../../server/sessions/turns/authors.ts';
 import { openDatabase } from '../../server/store/database.ts';
@@ -47,6 +50,16 @@ for (const name of fs.readdirSync(FIXTURES)) {
       expect(ledger.baseline(id)).toMatchObject({ folder: '/home/dev/shop' });
       expect(ledger.turns(id)).toMatchObject([{ title: 'Tidy up', atEnd: null }, { title: 'Add the menu' }]);
       expect(createRevertLog(db).of(id)[0].steps).toMatchObject([{ path: 'menu.txt' }]);
+      const machines = createMachineStore(db);
+      for (const machine of machines.names()) {
+        expect(
+          [machines.facts(machine).people, machines.sessions(machine), machines.openRequests(machine)].map(
+            ({ length }) => length,
+          ),
+        ).toEqual([2, 1, 1]);
+        expect(createWaitingStore(db, machine).next().body.message.text).toBe('When you are back');
+        expect(createHubNotices(db, { get: () => null }).after(0)).toHaveLength(1);
+      }
       const outbox = createOutbox(db, () => {});
       expect(outbox.ofRequest(requests.at(-1).approval.id)).toMatchObject([{ chatId: OWNER.id, sessionId: id }]);
     });

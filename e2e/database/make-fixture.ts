@@ -5,14 +5,20 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import * as z from 'zod';
+import { createHubNotices } from '../../server/machines/linked/notices.ts';
 import { openDatabase } from '../../server/store/database.ts';
 import { MIGRATIONS } from '../../server/store/migrations/index.ts';
+import { noteRestore } from '../../server/store/restores.ts';
 import { OWNER, startWorld, type World } from '../harness/start-world.ts';
 import { until } from '../harness/until.ts';
+import { startRemote } from '../machines/linked.ts';
 import { bash } from '../stand-ins/model.ts';
 
 const Column = z.object({ owner: z.string(), name: z.string() });
 const TEXT_COLUMNS = `SELECT t.name AS owner, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE c.type = 'TEXT'`;
+
+/** The machines whose scratch folders are named in the database. */
+const homes: World[] = [];
 
 async function live(world: World): Promise<void> {
   const api = world.api();
@@ -45,6 +51,17 @@ async function live(world: World): Promise<void> {
   world.telegram.user({ id: 2002 }).send('/start wrong');
   await until('the reply to a wrong code', () => world.telegram.messages(2002).length > 0);
 
+  const laptop = await startRemote(world, 'laptop');
+  await laptop.link();
+  const remote = await laptop.session();
+  laptop.world.model.script('Mark', [bash('touch marked')]);
+  await remote.send('Mark');
+  await remote.request();
+  await laptop.close();
+  await laptop.offline();
+  await remote.send('When you are back');
+  homes.push(laptop.world);
+
   // The day ends with a request open and a message queued.
   world.model.script('Tidy up', [bash('touch tidy.txt')]);
   await session.send('Tidy up');
@@ -58,15 +75,28 @@ async function live(world: World): Promise<void> {
 /** Gives the scratch home a plain name, and replaces the hashes of keys and codes. */
 function keep(world: World, file: string): void {
   const db = openDatabase(world.paths.databaseFile);
-  const names = { [world.home]: '/home/dev', [world.home.replace(/\W/g, '-')]: '-home-dev', [world.root]: '/home' };
+  // No daemon is a hub and a linked machine at once, so this row is added by hand.
+  createHubNotices(db, { get: () => ({}) }).add({
+    type: 'trouble',
+    key: 'k',
+    sessionId: 's',
+    authors: [OWNER],
+    text: 'The turn failed.',
+  });
+  const names = [world, ...homes].flatMap(({ home, root }) => [
+    [home, '/home/dev'],
+    [home.replace(/\W/g, '-'), '-home-dev'],
+    [root, '/home'],
+  ]);
   for (const { owner, name } of db.all(Column, TEXT_COLUMNS))
-    for (const [from, to] of Object.entries(names))
-      db.run(`UPDATE ${owner} SET ${name} = replace(${name}, ?, ?)`, from, to);
+    for (const [from, to] of names) db.run(`UPDATE ${owner} SET ${name} = replace(${name}, ?, ?)`, from, to);
   for (const { id, body } of db.all(z.object({ id: z.string(), body: z.string() }), 'SELECT id, body FROM sessions'))
     db.run('UPDATE sessions SET body = ? WHERE id = ?', body.replace(/"digest":"[^"]*"/g, '"digest":"digest"'), id);
+  db.run("UPDATE machines SET body = json_set(body, '$.id', 'id')");
   db.run("UPDATE invitations SET code_hash = 'hash ' || rowid");
   db.run("UPDATE devices SET key_hash = 'hash ' || rowid");
   db.run("UPDATE audit_head SET mac = 'mac', stamp = 'stamp'");
+  noteRestore(db, 1);
   // A fresh copy has no freed pages with the old text in them.
   db.run('VACUUM INTO ?', file);
   db.close();

@@ -66,6 +66,8 @@ export const controlRoutes = {
       /** An existing session, in place of the name. */
       id: z.string().optional(),
       ...TakeOver.shape,
+      /** For plain `claude`: a name that is taken gets a number, and only `resume` leads to an existing session. */
+      numbered: z.boolean().optional(),
       args: z.array(z.string()),
       env: z.record(z.string(), z.string()),
       cols: z.int().positive(),

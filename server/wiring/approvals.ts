@@ -1,3 +1,4 @@
+import { createFirstRevision } from '../approvals/after-restore.ts';
 import { createAlwaysRules } from '../approvals/always.ts';
 import { createAnswering } from '../approvals/answer.ts';
 import { createCloseIfRunning } from '../approvals/answered-by-hook.ts';
@@ -40,7 +41,18 @@ export function wireApprovals(
   const always = createAlwaysRules({ bus, rights, records, timeline, redactor, judge, requests, escapes });
   const autoAllow = createAutoAllow({ settings, bus, rights, audit, records, timeline, judge });
   const { home } = paths;
-  const asking = createAsking({ home, redactor, describeCall, records, authors, always, autoAllow, requests });
+  const firstRevision = createFirstRevision({ db, agent, records });
+  const asking = createAsking({
+    home,
+    redactor,
+    describeCall,
+    records,
+    authors,
+    always,
+    autoAllow,
+    requests,
+    firstRevision,
+  });
   const sender = createAnswerSender({ db, agent, calls, commands, periods, judge, requests, revisions });
   const allowIfCovered = createAllowIfCovered({ records, calls, judge, requests, revisions, sender });
   const closeIfRunning = createCloseIfRunning({ agent, calls, requests });

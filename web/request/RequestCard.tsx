@@ -1,5 +1,6 @@
 import { lazy, type ReactElement } from 'react';
 import type { Card } from '../../server/contract/approvals.ts';
+import { isRevised } from '../../server/contract/revisions.ts';
 import { OnMachine, useMe } from '../api/live.ts';
 import { Ago, Badge, Banner, Icon, LazyBoundary, markBidi, navigate } from '../kit/index.ts';
 import { Answers } from './Answers.tsx';
@@ -83,7 +84,7 @@ function Article({ card, showSession }: Props): ReactElement {
           {markBidi(card.warning)}
         </Banner>
       )}
-      {card.revision > 0 && !outcome && (
+      {isRevised(card) && !outcome && (
         <Banner tone="warning" title={`The ${subject.kind === 'plan' ? 'plan' : 'file'} changed while this waited`}>
           This card was updated. Read it again.
         </Banner>

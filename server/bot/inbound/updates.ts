@@ -14,11 +14,12 @@ type UpdateHandlerDeps = {
   admits(incoming: Incoming, botName: string): boolean;
   handleTap(query: CallbackQuery, connection: BotConnection): Promise<void>;
   onMigrated(from: number, to: number): void;
+  refuseIfStale(incoming: Incoming, sentAt: number): boolean;
 };
 
 /** Routes what Telegram sends: admitted messages to the inbox, taps to their handler. */
 export function createUpdateHandler(deps: UpdateHandlerDeps) {
-  const { audience, inbox, sender, closedChats, admits, handleTap, onMigrated } = deps;
+  const { audience, inbox, sender, closedChats, admits, handleTap, onMigrated, refuseIfStale } = deps;
 
   function reopen({ botId }: BotConnection, chatId: number): void {
     if (audience.mayRead(chatId)) closedChats.open(botId, chatId);
@@ -38,8 +39,8 @@ export function createUpdateHandler(deps: UpdateHandlerDeps) {
     if (!message) return;
     if (message.migrate_to_chat_id) onMigrated(message.chat.id, message.migrate_to_chat_id);
     const incoming = incomingOf(message, connection.botId);
-    if (incoming && (admits(incoming, connection.username) || inbox.awaits(connection.botId, incoming)))
-      inbox.accept(connection, incoming);
+    const isAdmitted = incoming && (admits(incoming, connection.username) || inbox.awaits(connection.botId, incoming));
+    if (isAdmitted && !refuseIfStale(incoming, message.date)) inbox.accept(connection, incoming);
     // The notice that the bot was removed from a group is a message too.
     if (message.left_chat_member?.id !== connection.botId) reopen(connection, message.chat.id);
   };

@@ -10,6 +10,7 @@ import { edits } from './009-edits.ts';
 import { drafts } from './010-drafts.ts';
 import { machines } from './011-machines.ts';
 import { checks } from './012-checks.ts';
+import { restores } from './013-restores.ts';
 
 /** Applied in order; SQLite's `user_version` counts those done. Add to the end, and never edit a released one. */
 export const MIGRATIONS: string[] = [
@@ -25,4 +26,5 @@ export const MIGRATIONS: string[] = [
   drafts,
   machines,
   checks,
+  restores,
 ];
