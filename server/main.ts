@@ -167,7 +167,7 @@ export async function startDaemon(): Promise<Daemon> {
   const frames = createFrames({ ...everywhere, history, meOf, problems });
   const live = createLive({ ...everywhere, log, settings, redactor, access, presence, frames, drafts, problems });
   const reroute = createReroute({
-    ...{ rights, machines, sessions, gathered: gatheredHandlers(handlers, machines) },
+    ...{ rights, estop, machines, sessions, gathered: gatheredHandlers(handlers, machines) },
     onSession: (machine) => remoteSessionHandlers(everywhere, machine),
   });
   port = await openPort(settings, (number) =>

@@ -11,6 +11,7 @@ import { say, show } from '../output.ts';
 type Options = { json?: boolean; code?: string };
 
 const MACHINES_MS = 4000;
+const STATUS_MS = 2000;
 
 export function define(program: Command): void {
   const estop = program
@@ -26,15 +27,21 @@ export function define(program: Command): void {
     .command('status')
     .description('Say whether the e-stop is engaged')
     .option('--json', 'print JSON')
-    .action((options: Options) => {
-      const state = readEstop(findPaths());
+    .action(async (options: Options) => {
+      const stored = readEstop(findPaths());
+      // A daemon that hangs must not keep this from answering.
+      const asked = stored.engaged ? callDaemon('GET /api/estop').catch(() => null) : null;
+      const unconfirmed = (await Promise.race([asked, sleep(STATUS_MS, null, { ref: false })]))?.unconfirmed;
+      const state = { ...stored, unconfirmed };
       show(options, state, () => describe(state));
+      process.stdout.write('', () => process.exit());
     });
 }
 
 /** Stops first. Settings and the database come after, so nothing that is wrong with them can delay it. */
 async function engage(): Promise<void> {
   const paths = findPaths();
+  const wasEngaged = readEstop(paths).engaged;
   let halted: number;
   try {
     writeEngaged(paths, 'Owner');
@@ -48,21 +55,22 @@ async function engage(): Promise<void> {
   try {
     const { actor, audit, settings } = await loadOffline();
     audit.record({ actor, action: 'estop.engaged' });
-    if (settings.get().machines.length > 0) say(await awaitMachines());
+    if (settings.get().machines.length > 0) say(await awaitMachines(wasEngaged));
   } catch (error) {
     say(`Fix this before you resume: ${messageOf(error)}`);
   }
 }
 
-/** The daemon carries the stop to the linked machines. */
-async function awaitMachines(): Promise<string> {
+/** The daemon carries the stop to the linked machines. It sees no change in a stop that was engaged already. */
+async function awaitMachines(wasEngaged: boolean): Promise<string> {
+  if (wasEngaged) await callDaemon('POST /api/estop').catch(() => null);
   for (const end = Date.now() + MACHINES_MS; ; await sleep(100)) {
     const state = await callDaemon('GET /api/estop').catch(() => null);
     if (!state)
       return 'The linked machines have NOT been stopped, since aipager does not run here. Start it, or run `aipager estop` on each.';
     if (!state.unconfirmed?.length) return 'Every linked machine has confirmed.';
     if (Date.now() > end)
-      return `Not confirmed yet: ${state.unconfirmed.join(', ')}. Each stops as soon as it is reached.`;
+      return `Not confirmed yet: ${state.unconfirmed.join(', ')}. One that is offline stops when it is back.`;
   }
 }
 
@@ -82,8 +90,13 @@ async function askForCode(): Promise<string> {
   return '';
 }
 
-function describe({ engaged, by, at, problem }: StoredEstop): string[] {
+function describe({ engaged, by, at, problem, unconfirmed = [] }: StoredEstop): string[] {
   if (!engaged) return ['The e-stop is not engaged.'];
   const origin = by && at ? ` ${by} engaged it on ${new Date(at).toLocaleString()}.` : '';
-  return [`The e-stop is engaged.${origin}`, ...(problem ? [problem] : []), 'Lift it with `aipager estop resume`.'];
+  return [
+    `The e-stop is engaged.${origin}`,
+    ...(problem ? [problem] : []),
+    ...(unconfirmed.length > 0 ? [`Not confirmed by: ${unconfirmed.join(', ')}.`] : []),
+    'Lift it with `aipager estop resume`.',
+  ];
 }

@@ -29,19 +29,24 @@ async function list(options: { json?: boolean }): Promise<void> {
     callDaemon('GET /control/status'),
     callDaemon('GET /api/machines'),
   ]);
-  const rows = links.map(({ name, state, detail }) => [name, state, detail]);
+  const rows = links.map(({ name, detail }) => [name, detail]);
   show(options, { links, machines }, () =>
     rows.length > 0
-      ? table([['MACHINE', 'LINK', ''], ...rows])
+      ? table([['NAME', 'LINK'], ...rows])
       : ['No links. Add one with `aipager machines add NAME DESTINATION`.'],
   );
 }
 
 async function remove(name: string): Promise<void> {
-  const { dropped } = await callDaemon('DELETE /control/machines/:name', { params: { name } });
+  const { dropped, wasOnline, isStopped } = await callDaemon('DELETE /control/machines/:name', { params: { name } });
   say(
     `Unlinked ${name}. Its sessions and their history stay there. If the link had an SSH key of its own, remove that too.`,
   );
+  if (!wasOnline)
+    say('It is offline and has not been told, so turns that were begun from here go on. Run `aipager leave` there.');
+  if (isStopped) say('Its e-stop is engaged, and stays so until `aipager estop resume` there.');
   if (dropped > 0)
-    say(`${dropped === 1 ? '1 message was' : `${dropped} messages were`} still waiting for it, and will not be sent.`);
+    say(
+      `${dropped === 1 ? '1 message was' : `${dropped} messages were`} still waiting for it, and will not be sent. The chat has the text.`,
+    );
 }

@@ -81,6 +81,11 @@ test("another machine's sessions work as the hub's own do, in the app, the API a
     expect((await phone.waitFor('changes since it began')).text).toContain('+A pelican');
     phone.send('/new devbox:shop');
     await phone.waitFor('Started devbox/shop-2');
+    expect(await world.cli('session', 'Devbox/shop')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('on devbox'),
+    });
+    expect((await world.api().call('PATCH', `/api/sessions/${here.id}`, { name: 'devbox/x' })).status).toBe(409);
   });
 
   await test.step('search, usage and Home cover both, and the audit log is that of the machine', async () => {

@@ -64,6 +64,7 @@ export const test = appTest.extend<{ addRemote: (name: string, how?: { joins?: b
       if (info.status !== info.expectedStatus) console.log(`${remote.name}'s log:\n${remote.world.log().slice(-4000)}`);
       await remote.close();
     }
-    expect(world.telegram.refusals).toEqual([]);
+    // A card whose machine is back before its edit has gone out is edited to what it already says.
+    expect(world.telegram.refusals.filter((one) => !JSON.stringify(one).includes('not modified'))).toEqual([]);
   },
 });

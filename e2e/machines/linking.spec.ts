@@ -50,7 +50,7 @@ test('each way in which a link fails is named, with its fix, and doctor checks t
     'already linked, as devbox',
   );
   await devbox.online();
-  expect((await world.cli('machines', 'ls')).stdout).toMatch(/devbox +online/);
+  expect((await world.cli('machines', 'ls')).stdout).toMatch(/devbox +Online/);
   expect((await world.cli('doctor')).stdout).toMatch(/Link devbox.*Online.*round trip takes \d+ ms/);
 
   network.know('other');
@@ -60,4 +60,12 @@ test('each way in which a link fails is named, with its fix, and doctor checks t
     code: 1,
     stdout: expect.stringMatching(/Link devbox.*has changed/),
   });
+
+  // Its name is not given to another installation unasked, and removing it says what is left to do.
+  network.know('right');
+  await there.stop();
+  fs.rmSync(`${there.paths.stateDir}/machine-id`);
+  await there.start();
+  expect((await devbox.tryLink(...command)).stderr).toContain('not the aipager that was linked as devbox');
+  expect((await world.cli('machines', 'remove', 'devbox')).stdout).toContain('Run `aipager leave` there');
 });

@@ -40,6 +40,8 @@ test('a laptop that sleeps shows as offline, goes on, and catches up with nothin
     await expect(queue).not.toContainText('Never mind');
     phone.send('Second');
     await phone.waitFor('Queued for laptop/api, which has been offline since');
+    phone.send('/new shop');
+    await phone.waitFor('In which project? Those on laptop cannot be reached now.');
     expect(await world.api().get('/api/search?q=Think')).toMatchObject({ hits: [], unreached: ['laptop'] });
 
     await world.kill();
@@ -90,6 +92,11 @@ test('a laptop that sleeps shows as offline, goes on, and catches up with nothin
     await expect(app.button(/^E-stop engaged/)).toContainText('Nothing runs.');
     await expect.poll(running).toBe(0);
     await until('the chat to follow', () => !phone.messages().some(({ text }) => text.includes('Not confirmed')));
+    expect((await world.api().call('POST', '/api/estop/resume?machine=laptop')).status).toBe(409);
+    await there.cli('estop', 'resume');
+    await expect(app.button(/^E-stop engaged/)).toContainText('Not confirmed yet: laptop.');
+    await world.cli('estop');
+    await expect(app.button(/^E-stop engaged/)).toContainText('Nothing runs.');
 
     await network.stopSshd();
     await laptop.offline();

@@ -109,7 +109,9 @@ test('a laptop joins with a restricted key, caps what the hub may do, and gains 
     await laptop.online();
     await network.stopSshd();
     await laptop.offline();
+    await laptop.handle(session.id).send('Too late');
     await world.cli('machines', 'remove', 'laptop');
+    await world.telegram.waitFor(OWNER.id, /laptop is no longer linked.*Too late/s);
     await network.startSshd();
     await until(
       'it to give up',

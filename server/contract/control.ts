@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { LinkState, NewLink } from './machines.ts';
+import { LinkState, NewLink, Removal } from './machines.ts';
 import { Done, type Route } from './route.ts';
 import { NewSession, Session, TakeOver } from './sessions.ts';
 
@@ -35,8 +35,7 @@ export type FolderAccess = z.infer<typeof FolderAccess>;
 /** Served on the control socket alone. Each resolves once the link works, or is gone. */
 export const linkingRoutes = {
   'POST /control/machines': { body: NewLink, reply: Done },
-  /** `dropped`: the messages that still waited for it. */
-  'DELETE /control/machines/:name': { reply: z.object({ dropped: z.number() }) },
+  'DELETE /control/machines/:name': { reply: Removal },
   'POST /control/join': {
     body: NewLink.partial({ name: true }),
     reply: z.object({ hub: z.string(), name: z.string() }),

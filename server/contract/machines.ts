@@ -31,3 +31,7 @@ export const LinkState = z.object({
   detail: z.string(),
 });
 export type LinkState = z.infer<typeof LinkState>;
+
+/** `dropped`: the messages that still waited for the machine. `isStopped`: its e-stop was engaged when it was last heard. */
+export const Removal = z.object({ dropped: z.number(), wasOnline: z.boolean(), isStopped: z.boolean() });
+export type Removal = z.infer<typeof Removal>;

@@ -6,6 +6,7 @@ import type { Actor } from '../contract/rights.ts';
 import type { Route } from '../contract/route.ts';
 import { type Routes, routes } from '../contract/routes.ts';
 import { Session } from '../contract/sessions.ts';
+import type { Estop } from '../guards/estop.ts';
 import type { CallInput } from '../machines/hub/client.ts';
 import type { LinkedMachine } from '../machines/hub/machine.ts';
 import type { Machines } from '../machines/hub/machines.ts';
@@ -19,6 +20,7 @@ type Forwarded = CallInput & { actor: Actor };
 
 type RerouteDeps = {
   rights: Rights;
+  estop: Pick<Estop, 'state'>;
   machines: Machines;
   sessions: Pick<Sessions, 'get'>;
   /** For routes that cover all machines. */
@@ -30,7 +32,7 @@ type RerouteDeps = {
 const TABLE: Record<string, Route> = routes;
 
 /** Sends a call to the machine that has its session, or that it names. That machine judges it. */
-export function createReroute({ rights, machines, sessions, gathered, onSession }: RerouteDeps): Reroute {
+export function createReroute({ rights, estop, machines, sessions, gathered, onSession }: RerouteDeps): Reroute {
   const forward = (key: string, machine: LinkedMachine) => async (call: Forwarded) => {
     const reply = await machine.connection.forward(key, call.actor, call);
     return TABLE[key]?.reply === Session ? machine.adopt(Session.parse(reply)) : reply;
@@ -42,6 +44,9 @@ export function createReroute({ rights, machines, sessions, gathered, onSession 
     if (!machine) return undefined;
     return (call: Forwarded) => {
       rights.require(call.actor, 'view');
+      // Otherwise the hub's one-time code for resuming would hold for the hub alone.
+      if (key === 'POST /api/estop/resume' && estop.state().engaged)
+        throw new Refusal('conflict', "The hub's e-stop is engaged. Resume that first.");
       // The audit log's filter names a person, whom the machine knows by another id.
       const person = Reflect.get(call.query ?? {}, 'person');
       return forward(

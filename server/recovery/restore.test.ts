@@ -181,15 +181,15 @@ test.each(['went on', 'was rotated'])(
     if (what === 'was rotated') core.audit.rotate(CLI);
     core.audit.record({ actor: CLI, action: 'later' });
     const { audit } = core.restore();
-    expect(audit.verify(CLI)).toMatchObject({ ok: true });
-    expect(audit.list(CLI, { limit: 2 }).entries).toMatchObject([
+    expect(await audit.verify(CLI)).toMatchObject({ ok: true });
+    expect((await audit.list(CLI, { limit: 2 })).entries).toMatchObject([
       { action: 'database.restored', actor: CLI },
       { action: 'later' },
     ]);
   },
 );
 
-test('a restore does not hide that the audit log was cut off after the backup', () => {
+test('a restore does not hide that the audit log was cut off after the backup', async () => {
   const core = openRestorable(AUDITED);
   const log = `${core.paths.stateDir}/audit.jsonl`;
   core.audit.record({ actor: CLI, action: 'kept' });

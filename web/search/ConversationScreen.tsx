@@ -39,7 +39,7 @@ function Conversation({ id, machine = '' }: { id: string; machine?: string }): R
     <Screen
       bare
       title={markBidi(page.data?.title ?? 'Conversation')}
-      subtitle={page.data && markBidi(shortPath(page.data.cwd, home))}
+      subtitle={page.data && markBidi(shortPath(page.data.cwd, home) + (machine && ` on ${machine}`))}
       footer={
         <Button
           kind="primary"

@@ -21,15 +21,16 @@ export default function Estop({ onClose }: Props): ReactElement {
   );
 }
 
+async function engage(): Promise<void> {
+  const now = await api('POST /api/estop');
+  receive({ type: 'estop', estop: now });
+  if (now.unconfirmed?.length) toast(`Not confirmed yet: ${now.unconfirmed.join(', ')}`, { failed: true });
+  else toast('Everything is stopped');
+}
+
 function Engage({ estop, onClose }: Props & { estop: EstopState }): ReactElement {
   const whyNot = useCannotEstop();
   const isHub = useLive((state) => state.linked !== undefined);
-  async function engage(): Promise<void> {
-    const now = await api('POST /api/estop');
-    receive({ type: 'estop', estop: now });
-    if (now.unconfirmed?.length) toast(`Not confirmed yet: ${now.unconfirmed.join(', ')}`, { failed: true });
-    else toast('Everything is stopped');
-  }
   return (
     <Sheet
       title="Emergency stop"
@@ -57,12 +58,17 @@ type ResumeProps = Props & { title: string; estop: EstopState; resume(code?: str
 export function ResumeSheet({ title, estop, resume, onClose }: ResumeProps): ReactElement {
   const { by, at, problem, resumeNeedsCode, unconfirmed = [] } = estop;
   const whyNot = useWhyNot('resume', 'resume after an e-stop');
+  const cannotStop = useCannotEstop();
   const about = (
     <>
       {problem && <Banner tone="warning">{problem}</Banner>}
       {unconfirmed.length > 0 && (
-        <Banner tone="danger" title={`Not confirmed: ${unconfirmed.join(', ')}`}>
-          Work may go on there. A machine stops when it is reached, and not at all if you resume before that.
+        <Banner
+          tone="danger"
+          title={`Not confirmed: ${unconfirmed.join(', ')}`}
+          button={{ label: 'Stop again', whyNot: cannotStop, onClick: engage }}
+        >
+          Work may go on there. An offline machine stops when it is back, unless you resume before that.
         </Banner>
       )}
       {by && at && (

@@ -1,5 +1,6 @@
 import { type ReactElement, useSyncExternalStore } from 'react';
 import type { Card } from '../../server/contract/approvals.ts';
+import { fullName } from '../../server/contract/places.ts';
 import type { Session } from '../../server/contract/sessions.ts';
 import { useLive, useReportWatching } from '../api/live.ts';
 import { Home } from '../home/Home.tsx';
@@ -65,7 +66,7 @@ function PendingRequestsStrip({ requests }: { requests: Card[] }): ReactElement 
   const [first] = requests;
   if (!first) return null;
   if (requests.length > 1) return <Strip to="" text={`${plural(requests.length, 'request')} need an answer`} />;
-  return <Strip to={`request/${first.id}`} text={`${first.sessionName} needs an answer`} />;
+  return <Strip to={`request/${first.id}`} text={`${fullName(first.machine, first.sessionName)} needs an answer`} />;
 }
 
 function NeedsYouStrip({ sessions }: { sessions: Session[] }): ReactElement | null {

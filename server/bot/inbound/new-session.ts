@@ -5,7 +5,7 @@ import { expandHome, realPath } from '../../config/paths.ts';
 import { Refusal } from '../../contract/errors.ts';
 import { fullName, placeOf, splitPlace } from '../../contract/places.ts';
 import { NewSession } from '../../contract/sessions.ts';
-import type { ChatActions } from '../../machines/everywhere/chat.ts';
+import type { ChatActions, OfferedProject as Offered } from '../../machines/everywhere/chat.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
 import { isGroup } from '../audience.ts';
@@ -34,18 +34,17 @@ export function firstWord(text: string): { word: string; rest: string } {
 /** Phones turn two hyphens into a dash. */
 const WORKTREE = /^(?:--|[—–])worktree(?:=(\S+))?(?:\s+|$)/i;
 
-type Offered = Awaited<ReturnType<ChatActions['projects']>>[number];
-
 const placeOfOffer = ({ machine, path: project }: Offered): string => placeOf({ machine, project });
 
 /** `/new [--worktree[=base]] [project or folder] [first message]`. On a linked machine: `devbox:shop`, `devbox:~/shop`. */
 export function createNewSessionCommand({ paths, rights, people, actions, sessions, sendPrompt }: NewSessionDeps) {
-  async function offeredProjects({ actor, incoming: { chatId } }: ChatContext): Promise<Offered[]> {
+  async function offeredProjects({ actor, incoming: { chatId } }: ChatContext): ReturnType<ChatActions['projects']> {
     if (!isGroup(chatId)) return actions.projects(actor);
     const linked = people.groups.all().find(({ id }) => id === chatId)?.projects ?? [];
-    return linked
+    const projects = linked
       .map(splitPlace)
       .map(({ machine, project }) => ({ name: path.basename(project), path: project, machine }));
+    return { projects, unreached: [] };
   }
 
   function unusedName(cwd: string, machine?: string): string {
@@ -60,7 +59,7 @@ export function createNewSessionCommand({ paths, rights, people, actions, sessio
   return async (context: ChatContext, given: string, downloader: Downloader): Promise<void> => {
     const { actor, incoming, key } = context;
     rights.require(actor, 'start');
-    const projects = await offeredProjects(context);
+    const { projects, unreached } = await offeredProjects(context);
     const text = given.replace(WORKTREE, '');
     const { word, rest: afterWord } = firstWord(text);
     const rest = afterWord.replace(WORKTREE, '');
@@ -78,14 +77,17 @@ export function createNewSessionCommand({ paths, rights, people, actions, sessio
     const choices = matches.length > 0 ? matches : projects;
     // A first word that names no project may be a misspelt one, so it is never taken for a prompt unasked.
     const only = choices.length === 1 && (matches.length > 0 || !word) ? choices.map(placeOfOffer)[0] : undefined;
-    const place = typed ?? incoming.chosen ?? only;
+    // A machine that did not answer may have a project of the same name.
+    const isSure = unreached.length === 0 || matches.some(({ name }) => name.toLowerCase() !== word.toLowerCase());
+    const place = typed ?? incoming.chosen ?? (isSure ? only : undefined);
     if (!place) {
-      if (choices.length === 0) throw new Refusal('bad_input', NAME_A_FOLDER);
+      const missing = unreached.length > 0 ? ` Those on ${unreached.join(', ')} cannot be reached now.` : '';
+      if (choices.length === 0) throw new Refusal('bad_input', NAME_A_FOLDER + missing);
       const labelled = choices.map((one) => ({
         label: placeOfOffer(one).replace(one.home ?? paths.home, '~'),
         value: placeOfOffer(one),
       }));
-      return context.ask('In which project?', labelled);
+      return context.ask(`In which project?${missing}`, labelled);
     }
     const { machine, project: cwd } = splitPlace(place);
     // A hub cannot follow the links in another machine's path, so there a group gets only its listed folders.

@@ -35,7 +35,7 @@ export const resumeButton = (sessionId: string): Button => ({
 
 export const unconfirmedText = (machines: string[] = []): string | null =>
   machines.length > 0
-    ? `⚠️ Not confirmed yet, and so perhaps still at work: ${machines.join(', ')}. Each stops as soon as it is reached.`
+    ? `⚠️ Not confirmed yet, and so perhaps still at work: ${machines.join(', ')}. One that is offline stops when it is back, and /estop tries each again.`
     : null;
 
 const FILE_BUTTONS = 4;

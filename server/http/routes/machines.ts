@@ -8,7 +8,7 @@ type LinkingRoutesDeps = { asHub: MachineLinking; asMachine: HubLinking };
 export function linkingHandlers({ asHub, asMachine }: LinkingRoutesDeps): Handlers<typeof linkingRoutes> {
   return {
     'POST /control/machines': ({ actor, body }) => asHub.add(actor, body).then(done),
-    'DELETE /control/machines/:name': ({ actor, params }) => ({ dropped: asHub.remove(actor, params.name) }),
+    'DELETE /control/machines/:name': ({ actor, params }) => asHub.remove(actor, params.name),
     'POST /control/join': ({ actor, body }) => asMachine.join(actor, body),
     'POST /control/leave': ({ actor }) => ({ hub: asMachine.leave(actor) }),
     'POST /control/links/check': async () => ({ links: [...(await asHub.check()), ...(await asMachine.check())] }),

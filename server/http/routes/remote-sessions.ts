@@ -49,6 +49,13 @@ export function remoteSessionHandlers(
       return { ...page, unsent: [...page.unsent, ...here] };
     },
     'POST /api/sessions/:id/messages': ({ actor, params, body }) => send(actor, params.id, body),
+    'POST /api/sessions/:id/seen'(call) {
+      const { actor, params, body } = call;
+      if (waiting.troubleOf(params.id)?.at !== body.at)
+        return connection.call('POST /api/sessions/:id/seen', actor, call);
+      rights.require(actor, 'message', placeOf(sessions.get(actor, params.id)));
+      return done(waiting.markSeen(params.id));
+    },
     'DELETE /api/sessions/:id/messages/:messageId': (call) =>
       waitsHere(call)
         ? done(waiting.withdraw(call.params.id, call.params.messageId))

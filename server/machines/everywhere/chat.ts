@@ -13,14 +13,17 @@ import type { Machines } from '../hub/machines.ts';
 import { gather } from './gathering.ts';
 import type { SendAnywhere } from './messages.ts';
 
+/** `home` is its machine's home folder. */
+export type OfferedProject = { name: string; path: string; machine?: string; home?: string };
+
 /** What the chat does to a session, on whichever machine that runs. */
 export type ChatActions = {
   send: SendAnywhere;
   attach(actor: Actor, id: string, name: string, content: Uint8Array): Promise<{ id: string }>;
   stop(actor: Actor, id: string): Promise<Stopped>;
   patch(actor: Actor, session: Session): Promise<string>;
-  /** Where the actor may start a session. `home` is that machine's home folder. */
-  projects(actor: Actor): Promise<{ name: string; path: string; machine?: string; home?: string }[]>;
+  /** Where the actor may start a session. */
+  projects(actor: Actor): Promise<{ projects: OfferedProject[]; unreached: string[] }>;
   /** Why each linked machine that the actor uses is offline, or null, by its name. */
   machines(actor: Actor): Map<string, string | null>;
 };
@@ -56,13 +59,13 @@ export function createChatActions({
     },
     async projects(actor) {
       const own = projects.list(actor).projects;
-      const { replies } = await gather(machines, actor, ({ connection }) =>
+      const { replies, unreached } = await gather(machines, actor, ({ connection }) =>
         connection.call('GET /api/projects', actor, {}),
       );
       const others = replies.flatMap(({ machine, reply }) =>
         reply.projects.map((project) => ({ ...project, machine, home: machines.find(machine)?.meOf(actor.id)?.home })),
       );
-      return [...own, ...others];
+      return { projects: [...own, ...others], unreached };
     },
     machines: ({ id }) =>
       new Map(

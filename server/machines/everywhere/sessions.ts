@@ -29,8 +29,26 @@ export function sessionsEverywhere(own: Sessions, machines: Machines, rights: Ri
     return session;
   }
 
+  /** The chat and the command line would take such a session for that machine's. */
+  function requireOwnName(name = ''): void {
+    const machine = name.includes('/') && machines.find(name.split('/')[0]?.trim().toLowerCase() ?? '');
+    if (machine)
+      throw new Refusal(
+        'conflict',
+        `${name} would be a session on ${machine.name}. Use it in the app or on that machine, or pick another name.`,
+      );
+  }
+
   return {
     ...own,
+    async atDesk(actor, request) {
+      if (!request.id) requireOwnName(request.name);
+      return own.atDesk(actor, request);
+    },
+    async change(actor, id, change) {
+      requireOwnName(change.name);
+      return own.change(actor, id, change);
+    },
     get,
     list: (actor) => withRemote(own.list(actor), (session) => rights.can(actor, 'view', placeOf(session))),
     all: () => withRemote(own.all(), () => true),
@@ -43,6 +61,7 @@ export function sessionsEverywhere(own: Sessions, machines: Machines, rights: Ri
     async start(actor, { machine: name, ...body }) {
       rights.require(actor, 'start');
       const machine = machines.named(name);
+      if (!machine) requireOwnName(body.name);
       if (!machine) return own.start(actor, body);
       if (!machine.meOf(actor.id) && !machine.connection.whyOffline())
         throw new Refusal('forbidden', `Your role has no folder on ${machine.name}. Ask an owner.`);

@@ -110,7 +110,7 @@ export function createConnection(name: string, deps: ConnectionDeps): Connection
   async function client(): Promise<Client> {
     await ready();
     if (current && offlineSince === null) return current.client;
-    throw new Refusal('unavailable', `${whyOffline()} Try again when it is back.`);
+    throw new Refusal('unavailable', `${whyOffline()} Nothing was done or kept, so try again when it is back.`);
   }
 
   const forward = async (key: string, actor: Actor | null, input: CallInput): Promise<unknown> =>

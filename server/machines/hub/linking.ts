@@ -1,7 +1,7 @@
 import type { KnownHub } from '../../access/hub-people.ts';
 import { Refusal } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
-import { type LinkState, MachineName, type NewLink } from '../../contract/machines.ts';
+import { type LinkState, MachineName, type NewLink, type Removal } from '../../contract/machines.ts';
 import type { Actor } from '../../contract/rights.ts';
 import type { Audit } from '../../guards/audit/audit.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
@@ -18,8 +18,7 @@ export type MachineLinking = {
   /** Begins to dial. Start it after the bot, or what the machines have kept for the chat would be lost. */
   start(): void;
   add(actor: Actor, link: NewLink): Promise<void>;
-  /** Returns how many messages still waited for it. */
-  remove(actor: Actor, name: string): number;
+  remove(actor: Actor, name: string): Removal;
   /** For `aipager link --join NAME`. The name is that command's, so a key that is restricted to it can use no other. */
   accept(pipe: Pipe, name: string): Promise<void>;
   /** What keeps a machine's link down until someone mends it. */
@@ -67,7 +66,8 @@ export function createMachineLinking(deps: MachineLinkingDeps): MachineLinking {
   }
 
   async function dialMachine(name: string, target: Target, isNew: boolean, signal?: AbortSignal): Promise<Dialled> {
-    const dialled = await dial(target, [], ownGreeting(paths, { machine: name, isNew }), signal);
+    const expects = machines.find(name)?.mirror.facts().id ?? undefined;
+    const dialled = await dial(target, [], { ...ownGreeting(paths, { machine: name, isNew }), expects }, signal);
     try {
       requireOneName(name, dialled.theirs);
       return dialled;
@@ -154,6 +154,7 @@ export function createMachineLinking(deps: MachineLinkingDeps): MachineLinking {
 
   return {
     start() {
+      machines.forgetRemoved();
       settings.onChange(followSettings);
       followSettings();
     },
@@ -180,14 +181,18 @@ export function createMachineLinking(deps: MachineLinkingDeps): MachineLinking {
       settings.refresh();
       const machine = machines.named(typed);
       if (!machine) throw new Refusal('bad_input', 'That is the hub itself.');
-      const dropped = machine.waiting.count();
+      const removal = {
+        dropped: machine.waiting.count(),
+        wasOnline: machine.connection.offlineSince() === null,
+        isStopped: machine.mirror.facts().estop.engaged,
+      };
       settings.edit({
         removeFrom: LIST,
         index: settings.get().machines.findIndex(({ name }) => name === machine.name),
       });
       faults.delete(machine.name);
       audit.record({ actor, action: 'machine.removed', detail: { name: machine.name } });
-      return dropped;
+      return removal;
     },
     async accept(pipe, typed) {
       const name = MachineName.safeParse(typed).data ?? '';

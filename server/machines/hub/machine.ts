@@ -97,7 +97,14 @@ export function createLinkedMachine(name: string, deps: LinkedMachineDeps): Link
     const count = waiting.count(reported.id);
     const offlineSince = connection.offlineSince() ?? undefined;
     const hold = `It is sent when ${name} ${offlineSince ? 'is back' : 'answers'}.`;
-    return { ...reported, machine: name, offlineSince, ...(count > 0 && { hold, queued: reported.queued + count }) };
+    const trouble = waiting.troubleOf(reported.id) ?? reported.trouble;
+    return {
+      ...reported,
+      machine: name,
+      offlineSince,
+      trouble,
+      ...(count > 0 && { hold, queued: reported.queued + count }),
+    };
   }
 
   const approvalOf = ({ approval }: FeedRequest): Approval => ({

@@ -160,4 +160,8 @@ test('a message whose reply is lost goes out again as the same one, no longer in
   expect(bodies).toEqual([{ ...sent, interrupt: true }, sent]);
   expect(waiting.unsent('a')).toMatchObject([{ messageId: id, state: 'failed', error: 'It has ended.' }]);
   expect(notices).toMatchObject([{ type: 'trouble', authors: [DEV], detail: 'Stop that' }]);
+  const trouble = () => first.machine.sessionOf(sessionOf('a')).trouble;
+  expect(trouble()).toMatchObject({ kind: 'message', messageId: id });
+  waiting.withdraw('a', id);
+  expect(trouble()).toBeNull();
 });

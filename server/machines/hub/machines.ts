@@ -8,6 +8,7 @@ import { hostName } from '../link/greeting.ts';
 import { createLinkedMachine, type LinkedMachine } from './machine.ts';
 import { peopleFor } from './roster.ts';
 import { createMachineStore } from './store.ts';
+import { dropWaiting } from './waiting.ts';
 
 /** The machines in config.yaml. There are none on a daemon that is no hub. */
 export type Machines = {
@@ -19,6 +20,8 @@ export type Machines = {
   ofRequest(id: string): LinkedMachine | undefined;
   /** What they report. It is kept apart from the core's bus, whose listeners act on this machine's sessions. */
   bus: Bus;
+  /** For those that left config.yaml while the daemon was down. It writes to the chat. */
+  forgetRemoved(): void;
   close(): void;
 };
 
@@ -57,6 +60,13 @@ export function createMachines({
       isOwn(kind, id) || ((kind === 'session' ? ofSession(id) : ofRequest(id))?.name ?? name) !== name,
   };
 
+  function forget(name: string): void {
+    db.transaction(() => {
+      dropWaiting(name, { db, notifyChat });
+      store.remove(name);
+    });
+  }
+
   /** Told so, the machine takes the rights of the hub's people away. */
   function remove({ name, connection, mirror, close }: LinkedMachine): void {
     const requests = [...mirror.requests.keys()];
@@ -64,7 +74,7 @@ export function createMachines({
     machines.delete(name);
     told.delete(name);
     close(UNLINK_MS);
-    store.remove(name);
+    forget(name);
     for (const id of requests) notifyChat({ type: 'request', id });
   }
 
@@ -83,7 +93,6 @@ export function createMachines({
   }
 
   followSettings();
-  for (const name of store.names()) if (!machines.has(name)) store.remove(name);
   settings.onChange(followSettings);
   core.subscribe((event) => {
     if (event.type === 'estop') for (const { remoteStop } of all()) void remoteStop.sync();
@@ -101,6 +110,9 @@ export function createMachines({
     ofSession,
     ofRequest,
     bus,
+    forgetRemoved() {
+      for (const name of store.names()) if (!machines.has(name)) forget(name);
+    },
     close() {
       for (const machine of all()) machine.close();
     },

@@ -2,9 +2,9 @@ import { createHash, randomUUID } from 'node:crypto';
 import { messageOf, Refusal } from '../../contract/errors.ts';
 import { LIMITS } from '../../contract/limits.ts';
 import type { Actor } from '../../contract/rights.ts';
-import type { NewMessage } from '../../contract/sessions.ts';
+import type { NewMessage, Trouble } from '../../contract/sessions.ts';
 import type { TimelineEvent } from '../../contract/timeline.ts';
-import type { NotifyChat } from '../../sessions/chat-notices.ts';
+import type { NotifyChat, SessionNotice } from '../../sessions/chat-notices.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
 import type { Connection } from './connection.ts';
 import { createWaitingStore, type Waiting } from './waiting-store.ts';
@@ -26,6 +26,9 @@ export type WaitingMessages = {
   unsent(sessionId: string): TimelineEvent[];
   /** How many have been seen to wait: for one session, or for all. */
   count(sessionId?: string): number;
+  /** The latest that its machine has refused, until someone has seen it. */
+  troubleOf(sessionId: string): Trouble | undefined;
+  markSeen(sessionId: string): void;
   handOver(): void;
 };
 
@@ -37,11 +40,30 @@ type WaitingDeps = Pick<Infrastructure, 'db' | 'log'> & {
 
 const RETRY_MS = 2000;
 
+function noticeOf({ id, sessionId, body }: Waiting, text: string): SessionNotice {
+  return {
+    type: 'trouble',
+    key: `waited ${id} ${Date.now()}`,
+    sessionId,
+    authors: [body.author],
+    text,
+    detail: body.message.text,
+  };
+}
+
+/** Gives the authors their words back, before a machine is forgotten. */
+export function dropWaiting(name: string, { db, notifyChat }: Pick<WaitingDeps, 'db' | 'notifyChat'>): void {
+  const text = `${name} is no longer linked, so this message that waited for it will not be sent.`;
+  for (const message of createWaitingStore(db, name).onTheirWay())
+    notifyChat({ ...noticeOf(message, text), sessionName: name });
+}
+
 export function createWaitingMessages(name: string, deps: WaitingDeps): WaitingMessages {
   const { db, log, connection, notifyChat } = deps;
   const store = createWaitingStore(db, name);
   /** The senders who still wait for the machine's reply. */
   const senders = new Map<string, { resolve(accepted: Accepted): void; reject(error: unknown): void }>();
+  const troubles = new Map<string, Trouble>();
   let counts = store.counts();
   let isHandingOver = false;
   let rev = 0;
@@ -55,19 +77,20 @@ export function createWaitingMessages(name: string, deps: WaitingDeps): WaitingM
   }
 
   function announce(message: Waiting, isShown = true): void {
+    if (message.state !== 'failed' && troubles.get(message.sessionId)?.messageId === message.id)
+      troubles.delete(message.sessionId);
     rev++;
     counts = store.counts();
     deps.onChange(isShown ? eventOf(message) : null, message.sessionId);
   }
 
   function fail(message: Waiting, error: unknown): void {
-    const { id, sessionId, body } = message;
     const text = `A message that waited for ${name} was not delivered. ${messageOf(error)}`;
-    const notice = { key: `waited ${id} ${Date.now()}`, sessionId, authors: [body.author], text };
     const failed = db.transaction(() => {
-      notifyChat({ type: 'trouble', ...notice, detail: body.message.text });
+      notifyChat(noticeOf(message, text));
       return store.set(message, 'failed', messageOf(error));
     });
+    troubles.set(message.sessionId, { kind: 'message', text, messageId: message.id, earlier: 0, at: Date.now() });
     announce(failed);
   }
 
@@ -148,6 +171,11 @@ export function createWaitingMessages(name: string, deps: WaitingDeps): WaitingM
         .filter(({ id }) => !senders.has(id))
         .map(eventOf),
     count: (sessionId) => (sessionId ? (counts.get(sessionId) ?? 0) : store.onTheirWay().length),
+    troubleOf: (sessionId) => troubles.get(sessionId),
+    markSeen(sessionId) {
+      troubles.delete(sessionId);
+      deps.onChange(null, sessionId);
+    },
     handOver: () => void handOver(),
   };
 }

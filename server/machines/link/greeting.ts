@@ -24,6 +24,8 @@ const Greeting = Versions.extend({
   machine: MachineName,
   /** A person has just asked for this link. Without it, only a link that both ends still know comes up. */
   isNew: z.boolean(),
+  /** From a hub that knows a machine by that name already: its id. */
+  expects: z.string().optional(),
 });
 export type Greeting = z.infer<typeof Greeting>;
 

@@ -173,6 +173,10 @@ export function createHubLinking({
       const theirs = await answerGreeting(pipe, (greeting) => {
         const own = ownGreeting(paths, greeting);
         if (greeting.id === own.id) throw refuse('That is this very aipager. Name another machine.');
+        if ((greeting.expects ?? own.id) !== own.id)
+          throw refuse(
+            `This is not the aipager that was linked as ${greeting.machine}. Pick another name, or run \`aipager machines remove ${greeting.machine}\` first.`,
+          );
         if (dialler) throw refuse(`${hostName()} has joined a hub by itself. Run \`aipager leave\` there first.`);
         admit(greeting, greeting.isNew);
         return own;
