@@ -174,11 +174,11 @@ test('what a phone or a chat has from before the restore is not trusted', () => 
 
 test.each(['went on', 'was rotated'])(
   'the restore is the next entry of an audit log that %s after the backup',
-  (what) => {
+  async (what) => {
     const core = openRestorable(AUDITED);
     for (const action of ['one', 'two', 'three']) core.audit.record({ actor: CLI, action });
     core.backUp();
-    if (what === 'was rotated') core.audit.rotate(CLI);
+    if (what === 'was rotated') await core.audit.rotate(CLI);
     core.audit.record({ actor: CLI, action: 'later' });
     const { audit } = core.restore();
     expect(await audit.verify(CLI)).toMatchObject({ ok: true });
@@ -189,7 +189,7 @@ test.each(['went on', 'was rotated'])(
   },
 );
 
-test('a restore does not hide that the audit log was cut off after the backup', async () => {
+test('a restore does not hide that the audit log was cut off after the backup', () => {
   const core = openRestorable(AUDITED);
   const log = `${core.paths.stateDir}/audit.jsonl`;
   core.audit.record({ actor: CLI, action: 'kept' });
