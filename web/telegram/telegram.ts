@@ -1,4 +1,4 @@
-import { createPostEvent, on, type PostEventFn, request, type SafeAreaInsets, supports } from '@telegram-apps/sdk';
+import { createPostEvent, on, type PostEventFn, request, type SafeAreaInsets, supports } from '@telegram-apps/bridge';
 import { launch } from './launch.ts';
 import { applyPalette, paletteOf, type Theme } from './theme.ts';
 
