@@ -40,10 +40,7 @@ export async function call<Key extends RouteKey>(key: Key, input: RouteInput = {
   if (body !== undefined) {
     headers.set('content-type', body instanceof Blob ? 'application/octet-stream' : 'application/json');
   }
-  // `AbortSignal.timeout` needs iOS 16.
-  const timeout = new AbortController();
-  const { signal } = timeout;
-  const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS[SLOW_ROUTES.test(key) ? 'slow' : 'usual']);
+  const signal = AbortSignal.timeout(TIMEOUT_MS[SLOW_ROUTES.test(key) ? 'slow' : 'usual']);
   try {
     const response = await fetch(url, {
       method,
@@ -57,7 +54,5 @@ export async function call<Key extends RouteKey>(key: Key, input: RouteInput = {
   } catch (error) {
     // A tunnel whose daemon is gone answers with its own page, which is not JSON.
     throw error instanceof Refusal ? error : new Refusal('unavailable', signal.aborted ? TIMED_OUT : UNREACHABLE);
-  } finally {
-    clearTimeout(timer);
   }
 }
