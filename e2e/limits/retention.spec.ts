@@ -38,10 +38,10 @@ test('history past the retention setting is deleted, and what is recent or still
   }
 
   await world.configure({ history: { retention_days: 39 } });
+  await expect.poll(async () => (await api.get('/api/sessions')).sessions).toMatchObject([{ id: live.id }]);
   expect(await texts()).toEqual(['Still to be sent', 'Recent']);
-  expect((await api.get('/api/sessions')).sessions).toMatchObject([{ id: live.id }]);
   for (const folder of [path.join(world.paths.attachmentsDir, ended.id), hostPathsOf(world.paths, ended.id).folder])
-    expect(fs.existsSync(folder), folder).toBe(false);
+    await expect.poll(() => fs.readdirSync(path.dirname(folder)).join(), folder).not.toContain(ended.id);
   for (const table of ['events', 'messages', 'authorships', 'baselines', 'turn_snapshots']) {
     const sql = `SELECT count(*) AS count FROM ${table} WHERE session_id = ?`;
     await until(`${table} to be emptied`, () => db.get(CountRow, sql, ended.id) === 0);

@@ -49,7 +49,8 @@ export type RequestStore = {
   timesAllowed(project: string, rules: string[]): number;
   /** The rules that people keep approving by hand, the most first. */
   suggestions(project: string): Suggestion[];
-  deleteClosed(before: number): void;
+  /** Returns how many it deleted. */
+  deleteClosed(before: number, limit: number): number;
 };
 
 const Row = bodyRow(Request);
@@ -99,6 +100,9 @@ export function createRequestStore(db: Database): RequestStore {
         GROUP BY 1 HAVING count >= ? ORDER BY count DESC LIMIT 100`;
       return db.all(SuggestionRow, sql, project, SUGGEST_AFTER);
     },
-    deleteClosed: (before) => void db.run('DELETE FROM approvals WHERE at < ? AND NOT open', before),
+    deleteClosed(before, limit) {
+      const old = 'SELECT rowid FROM approvals WHERE at < ? AND NOT open LIMIT ?';
+      return db.run(`DELETE FROM approvals WHERE rowid IN (${old})`, before, limit).changes;
+    },
   };
 }

@@ -11,9 +11,11 @@ import { createRevertService, type RevertDeps, type RevertService } from './reve
 import { type EditEffect, editEffect, previewEdit } from './review/edit-preview.ts';
 import { createReviewService, type ReviewService } from './review/service.ts';
 import { createAttribution } from './snapshots/attribution.ts';
+import { createCompaction } from './snapshots/compaction.ts';
 import { compare } from './snapshots/compare.ts';
 import { createEdits } from './snapshots/edits.ts';
 import { createLedger } from './snapshots/ledger.ts';
+import { createStoreQueues } from './snapshots/queues.ts';
 import { createTracker, type TrackedSession, type Tracker } from './snapshots/tracker.ts';
 import { createWritingTimes, type WritingTimes } from './snapshots/writing-times.ts';
 
@@ -44,6 +46,9 @@ type TurnTracking = {
   summary(session: TrackedSession): Promise<Summary>;
   /** Deletes the session's snapshots. */
   forget(sessionId: string): Promise<void>;
+  /** Deletes those of all other sessions, and whatever else an earlier daemon was about to drop. */
+  forgetAllBut(isKept: (sessionId: string) => boolean): Promise<void>;
+  stop(): void;
 };
 
 export type Changes = TurnTracking &
@@ -74,12 +79,10 @@ export function createChanges({ paths, db, bus, log, rights, pathChecks, audit, 
   const edits = createEdits(db);
   const reverts = createRevertLog(db);
   const writing = createWritingTimes();
-  const tracker = createTracker({
-    paths,
-    ledger,
-    blobsIn: (folder) => [...edits.blobsIn(folder), ...reverts.blobsIn(folder)],
-  });
-  const attribution = createAttribution({ db, ledger, edits, writing });
+  const queues = createStoreQueues(paths.stateDir);
+  const compaction = createCompaction({ log, ledger, edits, reverts, queues });
+  const tracker = createTracker({ paths, ledger, queues, compaction });
+  const attribution = createAttribution({ db, ledger, edits, writing, compaction });
   const parts = { paths, bus, rights, pathChecks, ledger, edits, reverts, tracker, attribution };
 
   function logFailure<Result>(sessionId: string, work: Promise<Result>): Promise<Result | undefined> {
@@ -124,7 +127,7 @@ export function createChanges({ paths, db, bus, log, rights, pathChecks, audit, 
     void (await logFailure(session.id, tracker.withStore(session, attribution.take)));
 
   return {
-    ...createReviewService({ ...parts, redactor }),
+    ...createReviewService({ ...parts, redactor, compaction }),
     ...createRevertService({ ...parts, audit }),
     ...{ writing, checkpoint, withMirror: tracker.withMirror },
     // These run outside the store's queue, in which a tool call may be waiting for its snapshot.
@@ -178,6 +181,9 @@ export function createChanges({ paths, db, bus, log, rights, pathChecks, audit, 
       };
     },
     forget: (sessionId) => logFailure(sessionId, tracker.forget(sessionId)),
+    forgetAllBut: (isKept) =>
+      tracker.forgetAllBut(isKept, (error) => log.warn({ err: error }, 'old snapshots could not be deleted')),
+    stop: compaction.stop,
     editEffect: (call, { checkout }) => editEffect(call, { workspace: checkout, home: paths.home }),
     previewEdit: (call, where) =>
       previewEdit(call, {

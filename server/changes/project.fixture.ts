@@ -66,6 +66,7 @@ export function project(files = {}, { git: state = 'committed', folder = '', red
     redactor: { redact },
   };
   const changes = createChanges(deps);
+  onTestFinished(changes.stop);
   const session = { id: 'session', ...mainCheckout(path.join(root, folder)) };
   let turns = 0;
   const index = (range = {}) => changes.index(OWNER, session, { scope: 'session', ...range });

@@ -4,7 +4,7 @@ import { DraftValues } from './drafts.ts';
 import { Level, Person, Role } from './rights.ts';
 import type { Route } from './route.ts';
 import { Session } from './sessions.ts';
-import { TimelineEvent } from './timeline.ts';
+import { EventPosition, Reply, TimelineEvent } from './timeline.ts';
 
 export const Me = Person.extend({
   role: Role,
@@ -25,8 +25,8 @@ export const EstopState = z.object({
 });
 export type EstopState = z.infer<typeof EstopState>;
 
-/** Screens that reload when told that their data changed. */
-export const Topic = z.enum(['policy', 'people', 'system', 'changes']);
+/** Screens that reload when told that their data changed. `sessions`: old history has been deleted. */
+export const Topic = z.enum(['policy', 'people', 'system', 'changes', 'sessions']);
 export type Topic = z.infer<typeof Topic>;
 
 /** Server → app, on the WebSocket at `/api/live`. */
@@ -36,6 +36,8 @@ export const LiveFrame = z.discriminatedUnion('type', [
     type: z.literal('hello'),
     me: Me,
     sessions: z.array(Session),
+    /** With `slim`: how many ended sessions are not among `sessions`. */
+    leftOut: z.number().optional(),
     approvals: z.array(Card),
     estop: EstopState,
     /** Trouble that concerns every screen, such as a broken edit of config.yaml. */
@@ -44,7 +46,8 @@ export const LiveFrame = z.discriminatedUnion('type', [
     /** The events changed since `after`; null when they are too many, and open timelines must be fetched again. */
     missed: z.array(TimelineEvent).nullable(),
   }),
-  z.object({ type: z.literal('session'), session: Session }),
+  /** `leftOut` is the new count, when this session was one of those. */
+  z.object({ type: z.literal('session'), session: Session, leftOut: z.number().optional() }),
   z.object({ type: z.literal('event'), event: TimelineEvent }),
   /** A new or changed pending request. */
   z.object({ type: z.literal('approval'), approval: Card }),
@@ -54,6 +57,22 @@ export const LiveFrame = z.discriminatedUnion('type', [
   /** For an app that gave its `tab`: all of the person's drafts before the first `hello`, and then each change. */
   z.object({ type: z.literal('drafts'), drafts: DraftValues, isAll: z.boolean() }),
   z.object({ type: z.literal('pong') }),
+  /**
+   * With `slim`: the answer to `follow`. `withheld` is the revision of that session's last event which this socket was
+   * not sent, or 0. A page that has no event as late as that may be out of date.
+   */
+  z.object({ type: z.literal('following'), sessionId: z.string().nullable(), withheld: z.number() }),
+  /** With `slim`: a reply that was sent before has changed in its text, from `keep` on, and in any fields of `rest`. */
+  z.object({
+    type: z.literal('reply'),
+    id: z.number(),
+    rev: z.number(),
+    keep: z.number(),
+    text: z.string(),
+    rest: Reply.extend(EventPosition.shape).partial().optional(),
+  }),
+  /** With `slim`: other sessions' events have come this far, so a reconnect can begin from here. */
+  z.object({ type: z.literal('skipped'), rev: z.number() }),
 ]);
 export type LiveFrame = z.infer<typeof LiveFrame>;
 
@@ -69,7 +88,12 @@ export const AppFrame = z.discriminatedUnion('type', [
     after: z.number().optional(),
     /** A random name for this open app. */
     tab: z.string().max(64).optional(),
+    /** Asks for the smaller frames. `follow` then stands for a first frame of that name. */
+    slim: z.boolean().optional(),
+    follow: z.string().max(200).optional(),
   }),
+  /** With `slim`: the session whose events are wanted, or null. Of the others only the ends of turns come. */
+  z.object({ type: z.literal('follow'), sessionId: z.string().max(200).nullable() }),
   /** The session on screen, or null, and whether Home is. The bot holds back its notices while the person is looking. */
   z.object({ type: z.literal('watch'), sessionId: z.string().nullable(), home: z.boolean().optional() }),
   /** A turn's end has been on screen: with its `answer`, or only as `news`, as on Home. */

@@ -36,7 +36,7 @@ const Message = z.object({
   earlier: z.literal(true).optional(),
 });
 
-const Reply = z.object({
+export const Reply = z.object({
   type: z.literal('reply'),
   /** Markdown: all of the text so far. */
   text: z.string(),

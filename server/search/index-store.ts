@@ -5,6 +5,7 @@ import { orNull } from '../contract/errors.ts';
 import type { PassageKind } from '../contract/search.ts';
 import { type Database, openDatabase } from '../store/database.ts';
 import { CountRow } from '../store/json.ts';
+import type { Steps } from '../store/slices.ts';
 import { indexedWords } from './words.ts';
 
 /** The index can always be made again, so it has no migrations. Raise this to have it rebuilt. */
@@ -37,7 +38,8 @@ CREATE TRIGGER forget_words AFTER DELETE ON passages BEGIN DELETE FROM words WHE
 /** A passage's id is its time in these units, so the index lists the newest first without sorting. */
 export const IDS_PER_MS = 1024;
 const LATEST_MS = 4e12;
-const DELETED_AT_ONCE = 200;
+const DELETED_AT_ONCE = 50;
+const LOOKED_AT_ONCE = 2000;
 
 /** One message, reply or command. Its text has been redacted. */
 export type Passage = { kind: PassageKind; at: number; text: string; event?: { id: number; position: number } };
@@ -61,10 +63,15 @@ export const TRANSCRIPT_COLUMNS = `key AS file, conversation_id AS conversationI
 
 const Text = z.object({ text: z.string() }).transform(({ text }) => text);
 
+const Place = z.object({ id: z.number(), event: z.number().nullable() });
+
 export type IndexStore = ReturnType<typeof openIndexStore>;
 
 export function deleteIndex(file: string): void {
+  // A large file's space is freed when its last handle is closed, which can then happen off this thread.
+  const handle = orNull(() => fs.openSync(file, 'r'));
   for (const suffix of ['', '-wal', '-shm']) fs.rmSync(file + suffix, { force: true });
+  if (handle !== null) fs.close(handle, () => {});
 }
 
 /** An index of another format or with another `stamp`, or one that is damaged, is deleted. */
@@ -101,10 +108,6 @@ export function openIndexStore(file: string, stamp: string) {
     db.run('INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)', ...values);
     db.run('INSERT INTO words (rowid, text) VALUES (CAST(? AS INTEGER), ?)', id, words);
   }
-
-  const deleteSome = (where: string, value: number): boolean =>
-    db.run(`DELETE FROM passages WHERE id IN (SELECT id FROM passages WHERE ${where} LIMIT ${DELETED_AT_ONCE})`, value)
-      .changes > 0;
 
   return {
     db,
@@ -154,11 +157,29 @@ export function openIndexStore(file: string, stamp: string) {
     },
     /** Deletes a part of a source. Returns whether there is more to delete. */
     shrinkSource(key: string): boolean {
-      if (deleteSome('source = ?', sourceOf(key) ?? 0)) return true;
+      const some = 'SELECT id FROM passages WHERE source = ? LIMIT ?';
+      if (db.run(`DELETE FROM passages WHERE id IN (${some})`, sourceOf(key) ?? 0, DELETED_AT_ONCE).changes > 0)
+        return true;
       db.run('DELETE FROM sources WHERE key = ?', key);
       return false;
     },
-    /** The same for the timelines' passages from before a time. */
-    shrinkBefore: (at: number): boolean => deleteSome('event_id IS NOT NULL AND id < ?', at * IDS_PER_MS),
+    /** The ids of the timelines' passages from before a time. It stops looking once it has more than `most`. */
+    *passagesBefore(at: number, most: number): Steps<number[]> {
+      const sql = 'SELECT id, event_id AS event FROM passages WHERE id > ? AND id < ? ORDER BY id LIMIT ?';
+      const ids: number[] = [];
+      for (let after: number | undefined = 0; after !== undefined && ids.length <= most; yield) {
+        const rows: z.infer<typeof Place>[] = db.all(Place, sql, after, at * IDS_PER_MS, LOOKED_AT_ONCE);
+        ids.push(...rows.flatMap(({ id, event }) => (event === null ? [] : id)));
+        after = rows.at(-1)?.id;
+      }
+      return ids;
+    },
+    *deletePassages(ids: number[]): Steps {
+      const sql = 'DELETE FROM passages WHERE id IN (SELECT value FROM json_each(?))';
+      for (let at = 0; at < ids.length; at += DELETED_AT_ONCE) {
+        db.run(sql, JSON.stringify(ids.slice(at, at + DELETED_AT_ONCE)));
+        yield;
+      }
+    },
   };
 }

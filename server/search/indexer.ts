@@ -3,8 +3,9 @@ import { setImmediate } from 'node:timers/promises';
 import { transcriptFiles } from '../claude/records/history.ts';
 import { messageOf } from '../contract/errors.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
+import type { Steps } from '../store/slices.ts';
 import { deleteIndex, type IndexStore, openIndexStore } from './index-store.ts';
-import { forgetDeleted, type ReadingDeps, readEvents, readTranscripts, type Steps } from './reading.ts';
+import { forgetDeleted, type ReadingDeps, readEvents, readTranscripts } from './reading.ts';
 
 /** Keeps the index up to date in the background. The two functions that catch up never reject. */
 export type Indexer = {
@@ -98,11 +99,17 @@ export function startIndexer(deps: IndexerDeps): Indexer {
   }
 
   const events = inRounds(() => run((store) => readEvents(store, deps)));
+  function startAgain(): void {
+    close();
+    deleteIndex(file);
+    void events.request();
+  }
+
   const transcripts = inRounds(async () => {
     lookedAt = performance.now();
     const files = await transcriptFiles(deps.claudeHomes());
     const days = settings.get().history.retention_days;
-    await run((store) => forgetDeleted(store, records, days > 0 ? Date.now() - days * DAY_MS : 0));
+    await run((store) => forgetDeleted(store, records, days > 0 ? Date.now() - days * DAY_MS : 0, startAgain));
     await run((store) => readTranscripts(store, redact, files));
   });
 
@@ -112,15 +119,16 @@ export function startIndexer(deps: IndexerDeps): Indexer {
     void transcripts.request();
   }
 
-  const unsubscribe = bus.subscribe(({ type }) => {
-    if (type !== 'event') return;
+  const unsubscribe = bus.subscribe((event) => {
+    if (event.type === 'changed' && event.topic === 'sessions') catchUp();
+    if (event.type !== 'event') return;
     eventTimer ??= setTimeout(() => {
       eventTimer = undefined;
       void events.request();
     }, EVENT_DELAY_MS).unref();
   });
   settings.onChange((now, before) => {
-    const decisive = ({ security, history }: typeof now): string => JSON.stringify([security.leak_detection, history]);
+    const decisive = ({ security }: typeof now): string => JSON.stringify(security.leak_detection);
     if (decisive(now) !== decisive(before)) catchUp();
   });
   const timers = [setTimeout(catchUp, EVENT_DELAY_MS).unref(), setInterval(catchUp, LOOK_EVERY_MS).unref()];

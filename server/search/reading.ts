@@ -8,15 +8,16 @@ import type { TimelineEvent } from '../contract/timeline.ts';
 import type { Records } from '../sessions/records.ts';
 import { clip, type Redact } from '../sessions/timeline/preview.ts';
 import type { Timeline } from '../sessions/timeline/timeline.ts';
+import type { Steps } from '../store/slices.ts';
 import type { IndexStore, Passage, TranscriptSource } from './index-store.ts';
 
 /* What goes into the index. Each function yields after a piece of work that takes a few milliseconds. */
 
-export type Steps = Generator<void, void>;
-
 export type ReadingDeps = { redact: Redact; timeline: Pick<Timeline, 'nextChanged'>; records: Pick<Records, 'find'> };
 
 const EVENTS_AT_ONCE = 100;
+/** SQLite passes over a long run of deleted passages in one go, which for more than this would hold the thread. */
+export const MOST_DELETED = 20_000;
 
 const redacted = (text: string, redact: Redact): string => redact(clip(text, redact, LIMITS.commandChars));
 
@@ -102,11 +103,18 @@ export function* readTranscripts(store: IndexStore, redact: Redact, files: strin
   }
 }
 
-/** Forgets the sessions that have been deleted, and the events from before a time. */
-export function* forgetDeleted(store: IndexStore, records: ReadingDeps['records'], before: number): Steps {
+/** Forgets the events from before a time, and the sessions that have been deleted. For very many it calls `startAgain`. */
+export function* forgetDeleted(
+  store: IndexStore,
+  records: ReadingDeps['records'],
+  before: number,
+  startAgain: () => void,
+): Steps {
+  const old = yield* store.passagesBefore(before, MOST_DELETED);
+  if (old.length > MOST_DELETED) return startAgain();
+  yield* store.deletePassages(old);
   for (const id of store.sessions()) {
     if (!records.find(id)) yield* forgetSource(store, id);
     yield;
   }
-  while (store.shrinkBefore(before)) yield;
 }

@@ -8,6 +8,7 @@ import { openCore } from '../wiring/core.fixture.ts';
 import { openIndexStore } from './index-store.ts';
 import { startIndexer } from './indexer.ts';
 import { findPassages } from './queries.ts';
+import { MOST_DELETED } from './reading.ts';
 import { createSearch } from './search.ts';
 import { excerptFor } from './words.ts';
 
@@ -179,3 +180,24 @@ test('the index is made again when it is damaged or the detector is switched on,
   records.remove(id);
   expect(await find('token')).toEqual([]);
 });
+
+test.each([3, MOST_DELETED + 1])(
+  '%i expired events leave the index, and later ones and transcripts stay',
+  async (count) => {
+    const { say, find, append, db, settings, events, id } = openSearch();
+    settings.edit({ set: ['history', 'retention_days'], value: 0 });
+    db.run(
+      `WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ?)
+     INSERT INTO events SELECT n, ?, n, n, ? - n, n, ? FROM numbers`,
+      ...[count, id, events.rev(), JSON.stringify({ type: 'reply', text: 'an old word', final: true })],
+    );
+    say('new', 'a new word');
+    append(randomUUID(), 'a word from before');
+    expect(await find('old')).not.toEqual([]);
+    settings.edit({ set: ['history', 'retention_days'], value: 30 });
+    await vi.waitFor(
+      async () => expect(texts(await find('word'))).toEqual(['a new word', 'a word from before']),
+      50_000,
+    );
+  },
+);

@@ -96,7 +96,7 @@ export function createSessionViews(deps: SessionViewsDeps): SessionViews {
     if (JSON.stringify(session) === JSON.stringify(before)) return;
     published.set(id, session);
     const seenByOthers = (one?: Session): string => `${one?.name} ${one?.ended === null} ${one?.sharedWith}`;
-    if (seenByOthers(session) !== seenByOthers(before)) refreshLive();
+    if ((before || !session.ended) && seenByOthers(session) !== seenByOthers(before)) refreshLive();
     bus.publish({ type: 'session', session });
   }
 

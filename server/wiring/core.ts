@@ -78,14 +78,14 @@ export function wireCore(base: Infrastructure, services: Services, agent: AgentD
   });
   const stopWatching = watchTranscripts({ log, reconcile, dispatch });
   interruptOnLostRights({ bus, agent, records, authors });
-  deleteOldHistory({ db, log, paths, settings, changes, records, deleteRequests: requests.deleteClosed });
+  const retention = deleteOldHistory({ ...base, changes, records, deleteRequests: requests.deleteClosed });
   const listTasks = createTaskList({ rights, redactor, agent, records, store: taskStore });
 
   return {
     ...{ dispatch, records, projects, grants, usage, stopping, troubles, listTasks, terminal, approvals, suggestions },
     stop() {
       stopWatching();
-      for (const part of [expiry, git, commands, usage, unknownDialogs]) part.stop();
+      for (const part of [expiry, git, commands, usage, unknownDialogs, retention, changes]) part.stop();
     },
     ...{
       timeline,

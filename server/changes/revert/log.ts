@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import type { Database } from '../../store/database.ts';
 import { jsonColumn } from '../../store/json.ts';
-import { blobsOf, Step } from '../snapshots/edits.ts';
+import { Step } from '../snapshots/edits.ts';
 
 /** A revert from before its details were kept has none. */
 const Row = z
@@ -54,9 +54,5 @@ export function createRevertLog(db: Database) {
       );
       if (left.size === 0) db.run('UPDATE reverts SET undone = 1 WHERE id = ?', revert.id);
     },
-    blobsIn: (folder: string): string[] =>
-      db
-        .all(Row, `${SELECT} JOIN baselines USING (session_id) WHERE folder = ?`, folder)
-        .flatMap(({ remaining }) => blobsOf(remaining)),
   };
 }

@@ -10,6 +10,7 @@ import type { Infrastructure } from '../../store/infrastructure.ts';
 import { pictureData } from '../../workspace/pictures.ts';
 import type { Git } from '../git.ts';
 import { listNames } from '../names.ts';
+import type { Compaction } from '../snapshots/compaction.ts';
 import type { Change } from '../snapshots/compare.ts';
 import type { Edits } from '../snapshots/edits.ts';
 import type { TrackedSession } from '../snapshots/tracker.ts';
@@ -22,7 +23,13 @@ import { type Comparison, compareRange, isOfRepository, type RangeDeps, turnsWit
 export type ReviewService = ReturnType<typeof createReviewService>;
 
 type ReviewDeps = RangeDeps &
-  Pick<Infrastructure, 'paths' | 'bus'> & { rights: Rights; pathChecks: PathChecks; redactor: Redactor; edits: Edits };
+  Pick<Infrastructure, 'paths' | 'bus'> & {
+    rights: Rights;
+    pathChecks: PathChecks;
+    redactor: Redactor;
+    edits: Edits;
+    compaction: Pick<Compaction, 'whileReading' | 'generation'>;
+  };
 
 const REMEMBERED_COMPARISONS = 8;
 const PATCH_CHARS = 2_000_000;
@@ -30,8 +37,9 @@ const PATCH_FILES = 300;
 
 export function createReviewService(deps: ReviewDeps) {
   const { paths, bus, rights, pathChecks, redactor, ledger, edits, reverts, tracker } = deps;
+  const { whileReading, generation } = deps.compaction;
   /** Each range as it was last listed, so that opening a file does not walk the folder again. */
-  const listed = new Map<string, Comparison>();
+  const listed = new Map<string, Comparison & { generation: number }>();
   const keyOf = (session: TrackedSession, { scope, turn }: Range): string =>
     JSON.stringify([tracker.idOf(session), scope, turn]);
 
@@ -72,8 +80,10 @@ export function createReviewService(deps: ReviewDeps) {
     rights.require(actor, 'view', session.project);
     const remembered = listed.get(keyOf(session, query));
     const known = remembered?.changes.find((each) => each.path === query.path && each.version === query.version);
-    if (remembered && known) return [remembered.git, withPolicy(session, known)];
+    if (known && remembered?.generation === generation()) return [remembered.git, withPolicy(session, known)];
+    const listedIn = generation();
     const fresh = await compareRange(deps, session, query, actor.id);
+    if (known && typeof fresh !== 'string') listed.set(keyOf(session, query), { ...fresh, generation: listedIn });
     const change = typeof fresh === 'string' ? undefined : fresh.changes.find((each) => each.path === query.path);
     if (typeof fresh === 'string' || !change) throw new Refusal('not_found', 'That file has no changes here.');
     return [fresh.git, withPolicy(session, change)];
@@ -83,6 +93,7 @@ export function createReviewService(deps: ReviewDeps) {
     /** The files that changed, with their counts. No diff is read for it. */
     async index(actor: Actor, session: TrackedSession, range: Range): Promise<ChangeIndex> {
       rights.require(actor, 'view', session.project);
+      const listedIn = generation();
       const found = await compareRange(deps, session, range, actor.id).catch((error: unknown) => {
         if (error instanceof Refusal && error.code === 'too_large') return error.message;
         throw error;
@@ -100,7 +111,7 @@ export function createReviewService(deps: ReviewDeps) {
         reviewedAt: ledger.reviewMark(id, actor.id)?.at ?? null,
       };
       if (typeof found === 'string') return { files: [], ...rest, note: found };
-      listed.set(keyOf(session, { scope: range.scope, turn }), found);
+      listed.set(keyOf(session, { scope: range.scope, turn }), { ...found, generation: listedIn });
       for (const key of [...listed.keys()].slice(0, -REMEMBERED_COMPARISONS)) listed.delete(key);
       const lacking =
         range.scope === 'uncommitted' ? await leftOut(actor, session) : { note: earlyNote(id, range, turn) };
@@ -108,32 +119,37 @@ export function createReviewService(deps: ReviewDeps) {
     },
     async markReviewed(actor: Actor, session: TrackedSession, seen?: Reviewed): Promise<void> {
       rights.require(actor, 'view', session.project);
-      await markReviewed(deps, session, actor.id, seen);
+      await whileReading(() => markReviewed(deps, session, actor.id, seen));
       bus.publish({ type: 'changed', topic: 'changes', sessionId: session.id });
     },
     diff: async (actor: Actor, session: TrackedSession, query: FileQuery): Promise<ChangeDiff> =>
-      readDiff(...(await find(actor, session, query)), redactor.redact),
+      whileReading(async () => readDiff(...(await find(actor, session, query)), redactor.redact)),
     lines: async (actor: Actor, session: TrackedSession, query: FileQuery): Promise<string[]> =>
-      readLines(...(await find(actor, session, query)), redactor.redact),
+      whileReading(async () => readLines(...(await find(actor, session, query)), redactor.redact)),
     async picture(
       actor: Actor,
       session: TrackedSession,
       query: FileQuery & { side: 'old' | 'new' },
     ): Promise<PictureData> {
-      return pictureData(await readSide(...(await find(actor, session, query)), query.side), redactor);
+      return pictureData(
+        await whileReading(async () => readSide(...(await find(actor, session, query)), query.side)),
+        redactor,
+      );
     },
     /** The session's changes as a unified diff for reading; empty when there are none. */
     async patch(actor: Actor, session: TrackedSession): Promise<string> {
       rights.require(actor, 'view', session.project);
-      const found = await compareRange(deps, session, { scope: 'session' }, actor.id);
-      if (typeof found === 'string') return '';
-      let patch = '';
-      for (const [index, change] of found.changes.entries()) {
-        if (patch.length > PATCH_CHARS || index === PATCH_FILES)
-          return `${patch}# ${found.changes.length - index} more files are left out.\n`;
-        patch += patchOf(change, await readDiff(found.git, withPolicy(session, change), redactor.redact));
-      }
-      return patch;
+      return whileReading(async () => {
+        const found = await compareRange(deps, session, { scope: 'session' }, actor.id);
+        if (typeof found === 'string') return '';
+        let patch = '';
+        for (const [index, change] of found.changes.entries()) {
+          if (patch.length > PATCH_CHARS || index === PATCH_FILES)
+            return `${patch}# ${found.changes.length - index} more files are left out.\n`;
+          patch += patchOf(change, await readDiff(found.git, withPolicy(session, change), redactor.redact));
+        }
+        return patch;
+      });
     },
   };
 }

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Database } from '../../store/database.ts';
+import type { Compaction } from './compaction.ts';
 import { type Change, compare, filesOf, isSame } from './compare.ts';
 import type { Cause, Edits } from './edits.ts';
 import type { Ledger } from './ledger.ts';
@@ -15,9 +16,15 @@ export type Attribution = {
   skip(tracked: TrackedFolder): Promise<void>;
 };
 
-type AttributionDeps = { db: Database; ledger: Ledger; edits: Edits; writing: WritingTimes };
+type AttributionDeps = {
+  db: Database;
+  ledger: Ledger;
+  edits: Edits;
+  writing: WritingTimes;
+  compaction: Pick<Compaction, 'noteChanges'>;
+};
 
-export function createAttribution({ db, ledger, edits, writing }: AttributionDeps): Attribution {
+export function createAttribution({ db, ledger, edits, writing, compaction }: AttributionDeps): Attribution {
   type Group = { turnId: string; cause: Cause; changes: Change[] };
 
   /** Between turns, a person's edits need no record, and background work belongs to the turn that started it. */
@@ -51,7 +58,7 @@ export function createAttribution({ db, ledger, edits, writing }: AttributionDep
 
   return {
     async take(tracked) {
-      const { id, sessionId, store } = tracked;
+      const { id, sessionId, folder, store } = tracked;
       const at = Date.now();
       const content = await store.take();
       const latest = ledger.latest(id);
@@ -63,6 +70,7 @@ export function createAttribution({ db, ledger, edits, writing }: AttributionDep
           for (const group of groups) edits.add(id, group.turnId, group.cause, group.changes);
           ledger.setLatest(id, { at, content });
         });
+        compaction.noteChanges(folder, changes);
       }
       writing.forgetBefore(sessionId, at);
       return content;

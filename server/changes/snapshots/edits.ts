@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Database } from '../../store/database.ts';
 import { jsonColumn } from '../../store/json.ts';
+import { ROWS_AT_ONCE } from '../../store/slices.ts';
 import { Blob, type Change } from './compare.ts';
 
 /** One file going from one content to another; null is no file. */
@@ -20,14 +21,12 @@ export type Cause = z.infer<typeof Cause>;
 
 const Row = z.object({ turnId: z.string(), cause: Cause, changes: jsonColumn(z.array(Edit)) });
 export type EditRow = z.infer<typeof Row>;
+const NumberedRow = Row.extend({ rowid: z.number() });
 
 export const editOf = ({ path, before, after, status, kind, wasIgnored }: Change): Edit => ({
   ...{ path, before, after, status },
   isUnknown: kind === 'unkept' || wasIgnored,
 });
-
-export const blobsOf = (steps: Step[]): string[] =>
-  steps.flatMap(({ before, after }) => [before, after]).flatMap((blob) => (blob ? [blob.id] : []));
 
 export type Edits = ReturnType<typeof createEdits>;
 
@@ -42,9 +41,15 @@ export function createEdits(db: Database) {
     of: (sessionId: string): EditRow[] => db.all(Row, `${SELECT} WHERE session_id = ? ORDER BY rowid DESC`, sessionId),
     earlyTurns: (sessionId: string): string[] =>
       db.all(Row, `${SELECT} WHERE session_id = ? AND cause = 'early'`, sessionId).map(({ turnId }) => turnId),
-    blobsIn: (folder: string): string[] =>
-      db
-        .all(Row, `${SELECT} JOIN baselines USING (session_id) WHERE folder = ?`, folder)
-        .flatMap(({ changes }) => blobsOf(changes)),
+    /** As `of`, a page at a time. */
+    *pages(sessionId: string): Generator<EditRow[]> {
+      const sql = `SELECT rowid, turn_id AS turnId, cause, changes FROM edits
+        WHERE session_id = ? AND rowid < ? ORDER BY rowid DESC LIMIT ?`;
+      for (let before: number | undefined = Number.MAX_SAFE_INTEGER; before !== undefined; ) {
+        const rows: z.infer<typeof NumberedRow>[] = db.all(NumberedRow, sql, sessionId, before, ROWS_AT_ONCE);
+        before = rows.at(-1)?.rowid;
+        yield rows;
+      }
+    },
   };
 }

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import type { Database } from '../../store/database.ts';
-import { jsonColumn } from '../../store/json.ts';
+import { CountRow, jsonColumn } from '../../store/json.ts';
+import { ROWS_AT_ONCE, type Steps } from '../../store/slices.ts';
 import { Snapshot } from './store.ts';
 
 const Baseline = z.object({ folder: z.string(), root: z.string(), snapshot: z.string() });
@@ -19,6 +20,9 @@ const TurnRow = z.object({
 export type TurnRow = z.infer<typeof TurnRow>;
 
 const SnapshotRow = z.object({ content: jsonColumn(Snapshot) });
+
+const Text = z.object({ text: z.string() }).transform(({ text }) => text);
+const TreeRow = z.object({ id: z.string(), text: z.string() });
 
 const DatedSnapshot = SnapshotRow.extend({ at: z.number() });
 export type DatedSnapshot = z.infer<typeof DatedSnapshot>;
@@ -102,22 +106,58 @@ export function createLedger(db: Database) {
         )
         .map(({ id }) => id)
         .concat(sessionId),
-    /** Returns the trees that the folder's other sessions still need. */
-    forget(sessionId: string, folder: string): string[] {
-      db.run('DELETE FROM baselines WHERE session_id = ?', sessionId);
-      db.run(
-        `DELETE FROM snapshots WHERE folder = ? AND id NOT IN (SELECT snapshot FROM baselines
-         UNION SELECT at_start FROM turn_snapshots UNION SELECT at_end FROM turn_snapshots WHERE at_end IS NOT NULL)`,
-        folder,
+    /** The ids of all checkouts that are tracked, or of those in one folder. */
+    ids: (folder?: string): string[] =>
+      folder === undefined
+        ? db.all(Text, 'SELECT session_id AS text FROM baselines')
+        : db.all(Text, 'SELECT session_id AS text FROM baselines WHERE folder = ?', folder),
+    folders: (): string[] => db.all(Text, 'SELECT DISTINCT folder AS text FROM baselines'),
+    /** The trees that a session's views compare, a page at a time. */
+    *trees(sessionId: string): Generator<string[]> {
+      const tree = "content ->> 'tree' AS text";
+      yield db.all(
+        Text,
+        `SELECT ${tree} FROM baselines JOIN snapshots ON id = snapshot WHERE session_id = ?
+         UNION SELECT ${tree} FROM latest_snapshots WHERE session_id = ?
+         UNION SELECT ${tree} FROM review_marks WHERE session_id = ?`,
+        ...[sessionId, sessionId, sessionId],
       );
-      const joined = (table: string): string =>
-        `SELECT content FROM ${table} JOIN baselines USING (session_id) WHERE folder = ?`;
-      const queries = [
-        'SELECT content FROM snapshots WHERE folder = ?',
-        joined('latest_snapshots'),
-        joined('review_marks'),
-      ];
-      return queries.flatMap((sql) => db.all(SnapshotRow, sql, folder)).map(({ content }) => content.tree);
+      const sql = `SELECT turn.id, ${tree}
+        FROM (SELECT * FROM turn_snapshots WHERE session_id = ? AND id > ? ORDER BY id LIMIT ?) AS turn
+        JOIN snapshots ON snapshots.id IN (at_start, at_end) ORDER BY turn.id`;
+      for (let after: string | undefined = ''; after !== undefined; ) {
+        const rows: { id: string; text: string }[] = db.all(TreeRow, sql, sessionId, after, ROWS_AT_ONCE);
+        after = rows.at(-1)?.id;
+        yield rows.map(({ text }) => text);
+      }
+    },
+    /** Its turns go first, so that nothing can be reverted by a part of its edits. */
+    *forget(sessionId: string): Steps {
+      for (const table of ['turn_snapshots', 'edits']) {
+        const sql = `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} WHERE session_id = ? LIMIT ?)`;
+        while (db.run(sql, sessionId, ROWS_AT_ONCE).changes > 0) yield;
+      }
+      db.run('DELETE FROM baselines WHERE session_id = ?', sessionId);
+    },
+    /** Deletes the folder's snapshots that no session begins with, and no turn begins or ends with. */
+    *deleteUnused(folder: string): Steps {
+      const page = 'SELECT rowid FROM snapshots WHERE folder = ? AND rowid > ? ORDER BY rowid LIMIT ?';
+      const unused = `DELETE FROM snapshots WHERE rowid IN (${page})
+        AND NOT EXISTS (SELECT 1 FROM baselines WHERE snapshot = snapshots.id)
+        AND NOT EXISTS (SELECT 1 FROM turn_snapshots WHERE at_start = snapshots.id)
+        AND NOT EXISTS (SELECT 1 FROM turn_snapshots WHERE at_end = snapshots.id)`;
+      for (let after = 0; ; yield) {
+        const last = db.get(
+          CountRow,
+          `SELECT coalesce(max(rowid), 0) AS count FROM (${page})`,
+          folder,
+          after,
+          ROWS_AT_ONCE,
+        );
+        if (!last) return;
+        db.run(unused, folder, after, ROWS_AT_ONCE);
+        after = last;
+      }
     },
   };
 }

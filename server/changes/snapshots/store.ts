@@ -53,8 +53,6 @@ export type SnapshotStore = {
   /** The text files of the last snapshot that hold this text now, in any letter case. It only reads too. */
   filesWith(text: string): Promise<string[]>;
   permissions: Permissions;
-  /** Packs these objects and drops all others. */
-  keepOnly(objects: string[]): Promise<void>;
 };
 
 /** Outranks the folder's `.gitattributes`: bytes are kept as they are, and no file can be declared binary. */
@@ -162,13 +160,6 @@ export function openSnapshotStore(dir: string, tree: WorkTree): SnapshotStore {
       const commit = await git(['commit-tree', '-m', 'start', line(await git(['write-tree']))]);
       await git(['update-ref', 'HEAD', line(commit)]);
       return snapshot;
-    },
-    async keepOnly(objects) {
-      const refs = [...new Set(objects)].map((id) => `${id} refs/kept/${id}\n`);
-      fs.writeFileSync(path.join(dir, 'packed-refs'), refs.join(''));
-      await gitIn(dir, { env: { ...NO_USER_CONFIG, GIT_DIR: dir } })(['gc', '--quiet', '--prune=now'], {
-        settings: [['gc.packRefs', 'false']],
-      });
     },
   };
 }

@@ -1,14 +1,15 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import path from 'node:path';
 import { realPath } from '../../config/paths.ts';
 import { Refusal } from '../../contract/errors.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
+import { inSlices } from '../../store/slices.ts';
 import type { ProjectCheckout } from '../../workspace/checkout.ts';
 import { nulFields } from '../git.ts';
 import { type Mirror, openMirror, workTreeOf } from '../mirror.ts';
 import { findRepository, privateExcludes, type Repository } from '../repository.ts';
+import type { Compaction } from './compaction.ts';
 import type { Ledger } from './ledger.ts';
+import { MIRRORS, type StoreQueues } from './queues.ts';
 import { openSnapshotStore, type Snapshot, type SnapshotStore } from './store.ts';
 
 /** A session, the checkout that it is in, and the branch that its own was started from. */
@@ -26,9 +27,6 @@ export type TrackedFolder = {
   baseline: Snapshot;
 };
 
-/** Work of one kind waits for the last of its kind. A commit's hook may run for minutes, and must not hold up a listing. */
-const MIRRORS = ['mirror', 'changing', 'adding'] as const;
-
 export type Tracker = {
   /** Its id in the ledger. */
   idOf(session: TrackedSession): string;
@@ -41,31 +39,22 @@ export type Tracker = {
     kind?: (typeof MIRRORS)[number],
   ): Promise<Result>;
   forget(sessionId: string): Promise<void>;
+  /** Also compacts each store in which that is due. A failure in one folder does not stop the others. */
+  forgetAllBut(isKept: (sessionId: string) => boolean, onError: (error: unknown) => void): Promise<void>;
 };
 
 type TrackerDeps = Pick<Infrastructure, 'paths'> & {
   ledger: Ledger;
-  /** The blobs that a folder's records need, besides those of its snapshots. */
-  blobsIn(folder: string): string[];
+  queues: StoreQueues;
+  compaction: Compaction;
 };
 
 /** Gives out each folder's snapshot store and mirror, to one piece of work at a time. */
-export function createTracker({ paths, ledger, blobsIn }: TrackerDeps): Tracker {
-  const queues = new Map<string, Promise<unknown>>();
+export function createTracker({ paths, ledger, queues, compaction }: TrackerDeps): Tracker {
+  const { dirOf, enqueue } = queues;
   const stores = new Map<string, SnapshotStore>();
   /** Sessions whose folder is too large, so that each of their turns does not walk it again. */
   const refused = new Map<string, Refusal>();
-
-  function dirOf(folder: string, part: 'snapshots' | (typeof MIRRORS)[number]): string {
-    return path.join(paths.stateDir, 'changes', createHash('sha256').update(folder).digest('hex').slice(0, 16), part);
-  }
-
-  function enqueue<Result>(dir: string, work: () => Promise<Result>): Promise<Result> {
-    const result = (queues.get(dir) ?? Promise.resolve()).then(work);
-    const done = (): void => {};
-    queues.set(dir, result.then(done, done));
-    return result;
-  }
 
   function storeOf(folder: string, root: string): SnapshotStore {
     const store = stores.get(folder) ?? openSnapshotStore(dirOf(folder, 'snapshots'), workTreeOf(root, folder));
@@ -108,18 +97,22 @@ export function createTracker({ paths, ledger, blobsIn }: TrackerDeps): Tracker 
     return folder;
   }
 
-  async function forgetCheckout(id: string): Promise<void> {
+  /** Deletes a checkout's records. The contents that it shares a store with go at the next compaction. */
+  async function forgetCheckout(id: string): Promise<string | undefined> {
     refused.delete(id);
-    const baseline = ledger.baseline(id);
-    if (!baseline) return;
-    const { folder, root } = baseline;
+    const folder = ledger.baseline(id)?.folder;
+    if (!folder) return undefined;
     const remove = (dir: string): Promise<void> => fs.promises.rm(dir, { recursive: true, force: true });
-    await enqueue(dirOf(folder, 'snapshots'), () => {
-      const needed = ledger.forget(id, folder);
-      if (needed.length === 0) return remove(dirOf(folder, 'snapshots'));
-      return storeOf(folder, root).keepOnly([...needed, ...blobsIn(folder)]);
+    await enqueue(folder, 'snapshots', async () => {
+      await compaction.noteForgotten(folder);
+      await inSlices(ledger.forget(id));
+      if (ledger.rootOf(folder)) return;
+      stores.delete(folder);
+      await remove(dirOf(folder, 'snapshots'));
+      await inSlices(ledger.deleteUnused(folder));
     });
-    await Promise.all(MIRRORS.map((kind) => enqueue(dirOf(folder, kind), () => remove(dirOf(folder, kind)))));
+    await Promise.all(MIRRORS.map((kind) => enqueue(folder, kind, () => remove(dirOf(folder, kind)))));
+    return folder;
   }
 
   return {
@@ -127,7 +120,7 @@ export function createTracker({ paths, ledger, blobsIn }: TrackerDeps): Tracker 
     async withStore(session, work) {
       const [id, folder] = [idOf(session), folderOf(session)];
       const scratch = dirOf(folder, 'snapshots');
-      return enqueue(scratch, async () => {
+      return enqueue(folder, 'snapshots', async () => {
         if (!ledger.baseline(id) && !refused.has(id)) {
           await begin(id, folder).catch((error: unknown) => {
             if (!(error instanceof Refusal) || error.code !== 'too_large') throw error;
@@ -144,19 +137,26 @@ export function createTracker({ paths, ledger, blobsIn }: TrackerDeps): Tracker 
           scratch,
           store,
           baseline: ledger.snapshot(baseline.snapshot),
-        });
+        }).finally(() => compaction.noteWork(id));
       });
     },
     async withMirror(session, work, kind = 'mirror') {
       const folder = folderOf(session);
       const dir = dirOf(folder, kind);
-      return enqueue(dir, async () => {
+      return enqueue(folder, kind, async () => {
         const repository = await repositoryOf(folder);
         return work(repository && (await openMirror(dir, repository, folder, paths.home)));
       });
     },
     async forget(sessionId) {
-      for (const id of ledger.idsOf(sessionId)) await forgetCheckout(id);
+      for (const id of ledger.idsOf(sessionId)) {
+        const folder = await forgetCheckout(id);
+        if (folder) await compaction.run(folder);
+      }
+    },
+    async forgetAllBut(isKept, onError) {
+      for (const id of ledger.ids()) if (!isKept(id.split(':')[0] ?? id)) await forgetCheckout(id).catch(onError);
+      for (const folder of ledger.folders()) await compaction.run(folder).catch(onError);
     },
   };
 }

@@ -8,6 +8,19 @@ import { tasks } from './007-tasks.ts';
 import { usage } from './008-usage.ts';
 import { edits } from './009-edits.ts';
 import { drafts } from './010-drafts.ts';
+import { expiry } from './011-expiry.ts';
 
 /** Applied in order; SQLite's `user_version` counts those done. Add to the end, and never edit a released one. */
-export const MIGRATIONS: string[] = [sessions, changes, people, outbox, audit, projects, tasks, usage, edits, drafts];
+export const MIGRATIONS: string[] = [
+  sessions,
+  changes,
+  people,
+  outbox,
+  audit,
+  projects,
+  tasks,
+  usage,
+  edits,
+  drafts,
+  expiry,
+];
