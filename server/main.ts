@@ -99,6 +99,7 @@ export async function startDaemon(): Promise<Daemon> {
   const handlers = {
     ...meHandlers(meOf),
     ...sessionHandlers({
+      redactor,
       sessions,
       sending,
       stopping: core.stopping,

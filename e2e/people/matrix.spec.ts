@@ -88,6 +88,7 @@ async function crossFrames(world: World, session: TestSession) {
   const table = {
     auth: { type: 'auth', initData: world.initData(OWNER) },
     watch: { type: 'watch', sessionId: session.id },
+    follow: { type: 'follow', sessionId: session.id },
     shown: { type: 'shown', sessionId: session.id, turnId: 'none', as: 'answer' },
     ping: { type: 'ping' },
   };

@@ -29,6 +29,8 @@ export function routeTable({ project, live, ended, request, message }: Scene): R
   return {
     'GET /api/me': { least: 'viewer' },
     'GET /api/sessions': { least: 'viewer' },
+    'GET /api/ended-sessions': { least: 'viewer' },
+    'GET /api/session-names': { least: 'viewer', query: 'stem=live' },
     'POST /api/sessions': scoped('developer', { gives: 409, body: { name: 'live', cwd: project } }),
     'GET /api/sessions/:id': scoped('viewer'),
     'PATCH /api/sessions/:id': scoped('admin', { body: { name: 'live' } }),

@@ -27,6 +27,7 @@ export const LIMITS = {
   /** A rule typed in the app. */
   ruleChars: 2000,
   eventsPerPage: 100,
+  endedPerPage: 50,
   conversationsListed: 50,
   launchDataHours: 24,
   launchDataChars: 8192,

@@ -160,11 +160,26 @@ export const Recap = z.object({
 });
 export type Recap = z.infer<typeof Recap>;
 
+export const EndedQuery = z.object({
+  /** Words that must all be in its name, folder, branch or latest activity. */
+  search: z.string().optional(),
+  /** A part of its name, without regard to case or accents. */
+  name: z.string().optional(),
+  /** The `updatedAt` and the `id` of the last session of the page before. */
+  before: z.coerce.number<number>().optional(),
+  beforeId: z.string().optional(),
+});
+export type EndedQuery = z.infer<typeof EndedQuery>;
+
 const Accepted = z.object({ id: z.string(), state: z.string() });
 const Folder = z.object({ name: z.string(), path: z.string() });
 
 export const sessionRoutes = {
   'GET /api/sessions': { reply: z.object({ sessions: z.array(Session) }) },
+  /** The latest first. */
+  'GET /api/ended-sessions': { query: EndedQuery, reply: z.object({ sessions: z.array(Session), more: z.boolean() }) },
+  /** The names in use, by ended sessions too, that are `stem` or `stem-2`, `stem-3` and so on. */
+  'GET /api/session-names': { query: z.object({ stem: z.string() }), reply: z.object({ names: z.array(z.string()) }) },
   'POST /api/sessions': { body: NewSession, reply: Session },
   'GET /api/sessions/:id': { reply: Session },
   'PATCH /api/sessions/:id': { body: SessionChange, reply: Session },

@@ -18,6 +18,7 @@ import { limitAnonymous } from './anonymous-connections.ts';
 import { createBatching } from './batching.ts';
 import { refusalFor } from './errors.ts';
 import type { Frames } from './frames.ts';
+import { createSlimFrames, type SlimFrames } from './slim-frames.ts';
 
 /** The WebSockets of open apps. A socket receives nothing until it has signed in, and only while that holds. */
 export type Live = { accept(socket: WebSocket, request: IncomingMessage): void };
@@ -29,6 +30,7 @@ type Viewer = {
   expiry: NodeJS.Timeout;
   heardAt: number;
   tab?: string;
+  slim?: SlimFrames;
 };
 
 /** A person's own words go back to them unredacted, or a draft would be sent with a part missing. */
@@ -55,6 +57,8 @@ export function createLive(deps: LiveDeps): Live {
   const viewers = new Map<WebSocket, Viewer>();
   const textOf = (frame: LiveFrame): string => JSON.stringify(redactor.redactValue(frame));
   const batching = createBatching();
+  const textFor = (slim: SlimFrames | undefined, frame: LiveFrame, whole = () => textOf(frame)): string | null =>
+    slim ? slim.textOf(frame, whole) : whole();
   let sentProblems = '';
 
   function forget(socket: WebSocket): void {
@@ -88,7 +92,8 @@ export function createLive(deps: LiveDeps): Live {
   }
 
   /** A reader that has fallen behind catches up when it connects again. */
-  function write(socket: WebSocket, text: string): void {
+  function write(socket: WebSocket, text: string | null): void {
+    if (text === null) return;
     if (socket.bufferedAmount > LIMITS.socketBacklogBytes) drop(socket);
     else socket.send(text);
   }
@@ -97,19 +102,21 @@ export function createLive(deps: LiveDeps): Live {
     socket: WebSocket,
     connection: Socket,
     credentials: Credentials,
-    { after, tab }: { after?: number; tab?: string },
+    { after, tab, slim: isSlim, follow }: Extract<AppFrame, { type: 'auth' }>,
   ): void {
     const { actor, expiresAt } = access.signIn(credentials);
-    const hello = textOf(frames.hello(actor, after));
+    const slim = isSlim ? createSlimFrames(redactor.redactValue, follow) : undefined;
+    const hello = textFor(slim, frames.hello(actor, after));
     const own = [...viewers].filter(([, viewer]) => viewer.actor.id === actor.id);
     // The oldest goes, since a phone's dead connections must not keep its owner out.
     for (const [old] of own.slice(0, Math.max(0, own.length + 1 - LIMITS.socketsPerPerson)))
       refuse(old, { status: 429, code: 'too_fast' });
     const expiry = setTimeout(() => orRefuse(socket, expire), expiresAt - Date.now()).unref();
     anonymous.delete(socket);
-    viewers.set(socket, { actor, credentials, connection, expiry, heardAt: Date.now(), tab });
+    viewers.set(socket, { actor, credentials, connection, expiry, heardAt: Date.now(), tab, slim });
     if (tab) write(socket, draftsFrame(deps.drafts.all(actor), true));
     write(socket, hello);
+    if (slim && follow) write(socket, slim.follow(follow));
   }
 
   function receive(socket: WebSocket, { headers, socket: connection }: IncomingMessage, text: string): void {
@@ -121,6 +128,7 @@ export function createLive(deps: LiveDeps): Live {
         signIn(socket, connection, { initData: frame.initData, device: frame.device, headers }, frame);
     } else if (frame?.type === 'ping') write(socket, textOf({ type: 'pong' }));
     else if (frame?.type === 'watch') presence.watch(socket, { ...frame, personId: viewer.actor.id });
+    else if (frame?.type === 'follow') write(socket, viewer.slim?.follow(frame.sessionId) ?? null);
     else if (frame?.type === 'shown') presence.noteShown(viewer.actor.id, frame);
   }
 
@@ -130,7 +138,7 @@ export function createLive(deps: LiveDeps): Live {
     for (const [socket, viewer] of viewers) {
       orRefuse(socket, () => {
         viewer.actor = access.recheck(viewer.credentials).actor;
-        write(socket, textOf(frames.hello(viewer.actor)));
+        write(socket, textFor(viewer.slim, frames.hello(viewer.actor)));
       });
     }
   }
@@ -146,13 +154,16 @@ export function createLive(deps: LiveDeps): Live {
     const { project, frame } = (viewers.size > 0 && frames.of(event)) || {};
     if (!frame) return;
     const topic = event.type === 'changed' && event.topic !== 'changes' && event.topic;
-    if (topic === 'people' || (topic && problems().join() !== sentProblems)) greetAll();
+    if (topic === 'people' || topic === 'sessions' || (topic && problems().join() !== sentProblems)) greetAll();
     let shared: string | undefined;
-    for (const [socket, { actor, connection }] of viewers) {
+    for (const [socket, { actor, connection, slim }] of viewers) {
       if (!rights.can(actor, 'view', project)) continue;
       batching.hold(connection);
-      if (typeof frame !== 'function') shared ??= textOf(frame);
-      orRefuse(socket, () => write(socket, shared ?? textOf(typeof frame === 'function' ? frame(actor) : frame)));
+      const text = (): string | null =>
+        typeof frame === 'function'
+          ? textFor(slim, frame(actor))
+          : textFor(slim, frame, () => (shared ??= textOf(frame)));
+      orRefuse(socket, () => write(socket, text()));
     }
     if (event.type !== 'event' && event.type !== 'session') batching.flush();
   }

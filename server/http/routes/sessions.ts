@@ -1,5 +1,6 @@
 import type { sessionRoutes } from '../../contract/sessions.ts';
 import type { terminalRoutes } from '../../contract/terminal.ts';
+import type { Redactor } from '../../guards/redactor.ts';
 import type { Search } from '../../search/search.ts';
 import type { Sending } from '../../sessions/messages/sending.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
@@ -8,9 +9,11 @@ import type { TerminalTab } from '../../sessions/terminal-tab.ts';
 import type { History } from '../../sessions/timeline/history.ts';
 import type { Troubles } from '../../sessions/trouble.ts';
 import type { Projects } from '../../workspace/projects.ts';
+import { namesAfter, pageOfEnded } from '../ended-sessions.ts';
 import { done, type Handlers } from '../handlers.ts';
 
 type SessionRoutesDeps = {
+  redactor: Redactor;
   sessions: Sessions;
   sending: Sending;
   stopping: Pick<Stopping, 'stop'>;
@@ -25,6 +28,10 @@ export function sessionHandlers(deps: SessionRoutesDeps): Handlers<typeof sessio
   const { sessions, sending, stopping, troubles, history, terminal, projects, conversations } = deps;
   return {
     'GET /api/sessions': ({ actor }) => ({ sessions: sessions.list(actor) }),
+    'GET /api/ended-sessions': ({ actor, query }) => pageOfEnded(sessions.list(actor), query, deps.redactor),
+    'GET /api/session-names': ({ actor, query }) => ({
+      names: namesAfter(sessions.list(actor), query.stem, deps.redactor),
+    }),
     'POST /api/sessions': ({ actor, body }) => sessions.start(actor, body),
     'GET /api/sessions/:id': ({ actor, params }) => sessions.get(actor, params.id),
     'PATCH /api/sessions/:id': ({ actor, params, body }) => sessions.change(actor, params.id, body),
@@ -51,6 +58,6 @@ export function sessionHandlers(deps: SessionRoutesDeps): Handlers<typeof sessio
     'GET /api/projects': ({ actor }) => projects.list(actor),
     'GET /api/folders': ({ actor, query }) => projects.browse(actor, query.path),
     'GET /api/conversations': ({ actor, query }) => conversations(actor, query.search),
-    'GET /api/recap': ({ actor, query }) => ({ sessions: history.recap(actor, query.since) }),
+    'GET /api/recap': async ({ actor, query }) => ({ sessions: await history.recap(actor, query.since) }),
   };
 }

@@ -4,6 +4,8 @@ import type { Actor } from '../../contract/rights.ts';
 import type { Recap } from '../../contract/sessions.ts';
 import type { TimelineEvent } from '../../contract/timeline.ts';
 import type { Database } from '../../store/database.ts';
+import { CountRow } from '../../store/json.ts';
+import { inSlices, type Steps } from '../../store/slices.ts';
 import type { Messages } from '../messages/messages.ts';
 import type { Records } from '../records.ts';
 import type { Timeline } from './timeline.ts';
@@ -17,7 +19,7 @@ export type History = {
   ): { events: TimelineEvent[]; more: boolean; unsent: TimelineEvent[] };
   /** The events that changed after a revision; null when they are too many. */
   missed(actor: Actor, after?: number): { rev: number; missed: TimelineEvent[] | null };
-  recap(actor: Actor, since: number): Recap[];
+  recap(actor: Actor, since: number): Promise<Recap[]>;
 };
 
 const Counts = z.object({ sessionId: z.string(), finished: z.number(), failed: z.number(), blocked: z.number() });
@@ -25,7 +27,25 @@ const COUNTS = `SELECT session_id AS sessionId,
     total(body ->> 'outcome' = 'done') AS finished,
     total(body ->> 'outcome' = 'failed' OR body ->> 'level' = 'error') AS failed,
     total(body ->> 'state' = 'denied' AND body ->> 'answeredBy' IS NULL AND body ->> '$.decision.layer' NOT IN ('run_alone', 'stopped', 'not_run')) AS blocked
-  FROM events INDEXED BY events_by_time WHERE at > ? GROUP BY session_id HAVING finished + failed + blocked > 0`;
+  FROM events INDEXED BY events_by_time WHERE at > ? AND at <= ? GROUP BY session_id HAVING finished + failed + blocked > 0`;
+
+const COUNTED_AT_ONCE = 500;
+
+/** A long absence has many events, so they are counted a stretch of time at a time. */
+function* countSince(db: Database, since: number): Steps<z.infer<typeof Counts>[]> {
+  const totals = new Map<string, z.infer<typeof Counts>>();
+  const endOfStretch = 'SELECT at AS count FROM events WHERE at > ? ORDER BY at LIMIT 1 OFFSET ?';
+  for (let from: number | undefined = since; from !== undefined; yield) {
+    const to: number | undefined = db.get(CountRow, endOfStretch, from, COUNTED_AT_ONCE);
+    for (const counts of db.all(Counts, COUNTS, from, to ?? Number.MAX_SAFE_INTEGER)) {
+      const earlier = totals.get(counts.sessionId);
+      for (const kind of ['finished', 'failed', 'blocked'] as const) counts[kind] += earlier?.[kind] ?? 0;
+      totals.set(counts.sessionId, counts);
+    }
+    from = to;
+  }
+  return [...totals.values()];
+}
 
 type HistoryDeps = { db: Database; rights: Rights; records: Records; timeline: Timeline; messages: Messages };
 
@@ -48,9 +68,9 @@ export function createHistory({ db, rights, records, timeline, messages }: Histo
       const changed = after === undefined ? [] : timeline.changedAfter(after);
       return { rev: timeline.rev(), missed: changed?.filter((event) => maySee(actor, event)) ?? null };
     },
-    recap(actor, since) {
+    async recap(actor, since) {
       rights.require(actor, 'view');
-      const counted = db.all(Counts, COUNTS, since).filter((counts) => maySee(actor, counts));
+      const counted = (await inSlices(countSince(db, since))).filter((counts) => maySee(actor, counts));
       return counted.map((counts) => ({ ...counts, name: records.get(counts.sessionId).name }));
     },
   };
