@@ -41,8 +41,8 @@ export async function replayedSession(world: World) {
     });
 
   /** A line of text and one tool call. Returns the milliseconds that the gate took. */
-  async function step(): Promise<number> {
-    const call = { tool_use_id: `toolu_${randomUUID()}` };
+  async function step(fields = {}): Promise<number> {
+    const call = { tool_use_id: `toolu_${randomUUID()}`, ...fields };
     await post('MessageDisplay', { message_id: randomUUID() });
     const start = performance.now();
     const { hookSpecificOutput } = await post('PreToolUse', call);

@@ -19,6 +19,7 @@ export const tab = Math.random().toString(36).slice(2);
 
 let socket: Socket | undefined;
 let lastRev: number | undefined;
+let followed: string | undefined;
 const watched: { sessionId: string | null; home: boolean } = { sessionId: null, home: false };
 
 function reportWatched(): void {
@@ -30,6 +31,16 @@ export function reportShown({ sessionId, turnId }: { sessionId: string; turnId: 
   if (appVisible.get()) socket?.send({ type: 'shown', sessionId, turnId, as });
 }
 
+/** Asks for a session's events, in place of any other's. Returns the function that stops this. */
+export function follow(sessionId: string): () => void {
+  const set = (id?: string): void => {
+    followed = id;
+    socket?.send({ type: 'follow', sessionId: id ?? null });
+  };
+  set(sessionId);
+  return () => void (followed === sessionId && set());
+}
+
 /** Applies a frame. Also called with the result of an HTTP call, so that the screen need not wait for the socket. */
 export function receive(frame: LiveFrame): void {
   if (frame.type === 'event') {
@@ -37,6 +48,7 @@ export function receive(frame: LiveFrame): void {
     lastRev = Math.max(lastRev ?? 0, event.rev);
     if (event.type === 'turn' && (watched.home || watched.sessionId === event.sessionId)) reportShown(event, 'news');
   }
+  if (frame.type === 'skipped') lastRev = Math.max(lastRev ?? 0, frame.rev);
   if (frame.type === 'hello') {
     lastRev = frame.rev;
     reportWatched();
@@ -49,7 +61,15 @@ export async function connect(): Promise<void> {
   if (!launch.initData) return liveState.set({ ...NOT_CONNECTED, refusal: 'no_launch_data' });
   const device = await deviceKey;
   socket = createReconnectingSocket(`${location.origin.replace('http', 'ws')}/api/live`, {
-    auth: () => ({ type: 'auth', initData: launch.initData, device, after: lastRev, tab }),
+    auth: () => ({
+      type: 'auth',
+      initData: launch.initData,
+      device,
+      tab,
+      slim: true,
+      follow: followed,
+      after: followed ? lastRev : undefined,
+    }),
     frame: receive,
     lost: () => liveState.set({ ...liveState.get(), connection: 'offline' }),
     refused: (refusal) => liveState.set({ ...NOT_CONNECTED, refusal }),

@@ -13,7 +13,7 @@ export type Resource<Data> = {
 };
 
 /** `serial` counts all replies, which tells one from an earlier visit to a screen from a new one. */
-type CacheEntry<Data> = { data?: Data; error?: string; serial: number };
+type CacheEntry<Data> = { data?: Data; error?: string; isRefused?: boolean; serial: number };
 
 /** The `changed` frame that outdates each route. One that names a session outdates no other session's replies. */
 const TOPICS: Partial<Record<RouteKey, Topic>> = {
@@ -49,7 +49,7 @@ async function fetchEntry<Key extends RouteKey>(key: Key, input?: RouteInput): P
   } catch (error) {
     const isRefused = error instanceof Refusal && [401, 403, 404].includes(error.status);
     const last = isRefused ? undefined : cache.getQueryData<CacheEntry<ReplyOf<Key>>>([key, input]);
-    return { serial: 0, ...last, error: messageOf(error) };
+    return { serial: 0, ...last, error: messageOf(error), isRefused };
   }
 }
 
@@ -95,7 +95,7 @@ export function useResource<Key extends RouteKey & `GET ${string}`>(
   key: Key,
   input?: SentTo<Key> & RouteInput,
   { keepPrevious, freshOnly, pollMs, isWanted }: Options<ReplyOf<Key>> = {},
-): Resource<ReplyOf<Key>> & { isStale: boolean } {
+): Resource<ReplyOf<Key>> & { isStale: boolean; isRefused: boolean } {
   const queryKey = [key, input];
   const hash = hashKey(queryKey);
   const serialAtMount = useMemo(() => lastSerial, [hash]);
@@ -116,6 +116,7 @@ export function useResource<Key extends RouteKey & `GET ${string}`>(
     data: freshOnly && isStale ? undefined : entry?.data,
     error: (!isPlaceholderData && entry?.error) || null,
     isStale,
+    isRefused: !isPlaceholderData && entry?.isRefused === true,
     reload: useCallback(() => invalidate(({ queryHash }) => queryHash === hash), [hash]),
   };
 }

@@ -1,4 +1,5 @@
 import type { AppFrame, LiveFrame } from '../../server/contract/live.ts';
+import { createReplyRestorer } from '../../server/contract/reply-frames.ts';
 
 const PING_MS = 20_000;
 const PONG_WAIT_MS = 8000;
@@ -10,6 +11,7 @@ const FINAL_CLOSES = [4401, 4403];
 export type SocketEvents = {
   /** The first frame of each connection. */
   auth: () => AppFrame;
+  /** A changed reply comes whole, as an `event`. */
   frame: (frame: LiveFrame) => void;
   lost: () => void;
   refused: (code: string) => void;
@@ -57,13 +59,16 @@ export function createReconnectingSocket(url: string, events: SocketEvents): Soc
   }
 
   function connect(): void {
+    const restore = createReplyRestorer();
     socket = new WebSocket(url);
     after(PING_MS, retry);
     socket.onopen = () => send(events.auth());
     socket.onmessage = (message) => {
       retryMs = RETRY_MS.first;
       after(PING_MS, ping);
-      events.frame(JSON.parse(message.data));
+      const frame = restore(JSON.parse(message.data));
+      if (frame) events.frame(frame);
+      else retry();
     };
     socket.onclose = ({ code, reason }) => {
       if (!FINAL_CLOSES.includes(code)) return retry();

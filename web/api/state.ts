@@ -7,7 +7,10 @@ export type LiveState = {
   /** The error code with which the daemon turned this person or device away. */
   refusal: string | null;
   me: Me | null;
+  /** All that are live, and some ended ones. `useSession` finds any. */
   sessions: Session[];
+  /** How many further sessions there are, all of them ended. */
+  leftOut: number;
   /** Pending requests, oldest first. */
   approvals: Card[];
   estop: EstopState;
@@ -19,6 +22,7 @@ export const NOT_CONNECTED: LiveState = {
   refusal: null,
   me: null,
   sessions: [],
+  leftOut: 0,
   approvals: [],
   estop: { engaged: false, resumeNeedsCode: false },
   problems: [],
@@ -33,11 +37,11 @@ function upsert<Item extends { id: string }>(items: Item[], item: Item): Item[] 
 export function applyFrame(state: LiveState, frame: LiveFrame): LiveState {
   switch (frame.type) {
     case 'hello': {
-      const { me, sessions, approvals, estop, problems } = frame;
-      return { connection: 'live', refusal: null, me, sessions, approvals, estop, problems };
+      const { me, sessions, leftOut = 0, approvals, estop, problems } = frame;
+      return { connection: 'live', refusal: null, me, sessions, leftOut, approvals, estop, problems };
     }
     case 'session':
-      return { ...state, sessions: upsert(state.sessions, frame.session) };
+      return { ...state, sessions: upsert(state.sessions, frame.session), leftOut: frame.leftOut ?? state.leftOut };
     case 'approval':
       return { ...state, approvals: upsert(state.approvals, frame.approval) };
     case 'approval_closed':

@@ -1,7 +1,8 @@
 import { type ReactElement, useState } from 'react';
 import type { Grant } from '../../server/contract/grants.ts';
-import { useLive, useWhyNot } from '../api/live.ts';
+import { useWhyNot } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
+import { useSession } from '../api/session.ts';
 import { Button } from '../kit/index.ts';
 import { GrantSheet } from './GrantSheet.tsx';
 
@@ -14,7 +15,7 @@ function covers(given: Grant, wanted: Grant): boolean {
 
 /** On a blocked row of the timeline, or a request: allows the folder or the host, or says that it has been allowed since. */
 export function GrantButton({ sessionId, offer, blocked }: Props): ReactElement | null {
-  const session = useLive((state) => state.sessions.find(({ id }) => id === sessionId));
+  const session = useSession(sessionId).data;
   const grants = useResource('GET /api/grants').data?.grants ?? [];
   const whyNot = useWhyNot('rules', 'allow folders or hosts');
   const [open, setOpen] = useState(false);

@@ -1,8 +1,9 @@
 import type { ReactElement, ReactNode } from 'react';
 import type { GrantView } from '../../server/contract/grants.ts';
 import { api } from '../api/client.ts';
-import { useLive, useMe, useWhyNot } from '../api/live.ts';
+import { useMe, useWhyNot } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
+import { useSession } from '../api/session.ts';
 import { IconButton, Literal, Loaded, markBidi, Row, Section, shortPath } from '../kit/index.ts';
 
 /** With `sessionId`, it leaves out the grants of other sessions. `children` are further rows. */
@@ -35,7 +36,7 @@ export function GrantList({ project, sessionId, title, children }: Props): React
 
 function GrantRow({ id, grant, sessionId, problem }: GrantView): ReactElement {
   const { home } = useMe();
-  const sessionName = useLive((state) => state.sessions.find((session) => session.id === sessionId)?.name);
+  const sessionName = useSession(sessionId ?? undefined).data?.name;
   const whyNot = useWhyNot('rules', 'take back folders or hosts');
   const name = 'host' in grant ? grant.host : shortPath(grant.folder, home);
   const access = 'host' in grant ? 'Reach' : grant.write ? 'Read and write' : 'Read';

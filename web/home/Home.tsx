@@ -42,6 +42,7 @@ function headline(sessions: Session[], pending: number): string {
 
 export function Home({ requests, openSession }: { requests: Card[]; openSession?: string }): ReactElement {
   const sessions = useLive((state) => state.sessions);
+  const leftOut = useLive((state) => state.leftOut);
   const pending = useLive((state) => state.approvals.length);
   const problems = useLive((state) => state.problems);
   const cannotStart = useWhyNot('start', 'start sessions');
@@ -89,8 +90,8 @@ export function Home({ requests, openSession }: { requests: Card[]; openSession?
             </Banner>
           ))}
           <LazyBoundary fallback={false}>{since !== null && <Recap since={since} />}</LazyBoundary>
-          {sessions.length > 0 ? (
-            <SessionList sessions={sessions} openSession={openSession} />
+          {sessions.length + leftOut > 0 ? (
+            <SessionList sessions={sessions} leftOut={leftOut} openSession={openSession} />
           ) : (
             <Empty icon="terminal" title="No sessions yet">
               {canStart ? (

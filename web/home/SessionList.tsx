@@ -1,4 +1,4 @@
-import { memo, type ReactElement } from 'react';
+import { lazy, memo, type ReactElement } from 'react';
 import type { PullRequestSummary, Session } from '../../server/contract/sessions.ts';
 import {
   Ago,
@@ -7,6 +7,7 @@ import {
   createStore,
   Empty,
   Icon,
+  LazyBoundary,
   LineCounts,
   Literal,
   markBidi,
@@ -24,20 +25,24 @@ import { byProject, filterAndSort } from './order.ts';
 const searched = createStore('');
 const endedShown = createStore(false);
 
-type Props = { sessions: Session[]; openSession?: string };
+// Lazy, because it brings the query library.
+const EndedSessions = lazy(() => import('./EndedSessions.tsx'));
 
-export function SessionList({ sessions, openSession }: Props): ReactElement {
+/** `leftOut` counts the ended sessions that are not among `sessions`. */
+type Props = { sessions: Session[]; leftOut: number; openSession?: string };
+
+export function SessionList({ sessions, leftOut, openSession }: Props): ReactElement {
   const search = useStore(searched);
   const found = filterAndSort(sessions, search);
   const live = found.filter(({ status }) => status !== 'ended');
-  const ended = found.filter(({ status }) => status === 'ended');
+  const endedCount = leftOut + sessions.filter(({ ended }) => ended).length;
   const unfolded = useStore(endedShown) || search !== '';
   const row = (session: Session): ReactElement => (
     <SessionRow key={session.id} session={session} open={session.id === openSession} />
   );
   return (
     <>
-      {(sessions.length > 1 || search) && (
+      {(sessions.length + leftOut > 1 || search) && (
         <SearchField label="Filter sessions" value={search} onChange={searched.set} />
       )}
       {byProject(live).map(({ project, title, sessions: own }) => (
@@ -45,7 +50,8 @@ export function SessionList({ sessions, openSession }: Props): ReactElement {
           {own.map(row)}
         </Section>
       ))}
-      {ended.length > 0 && (
+      {endedCount === 0 && live.length === 0 && <NoMatch />}
+      {endedCount > 0 && (
         <Section>
           <div className="row">
             <button
@@ -55,20 +61,26 @@ export function SessionList({ sessions, openSession }: Props): ReactElement {
               onClick={() => endedShown.set(!unfolded)}
             >
               <span className="grow">Ended</span>
-              <span className="hint">{ended.length}</span>
+              {!search && <span className="hint">{endedCount}</span>}
               <Icon name={unfolded ? 'up' : 'down'} size={16} />
             </button>
           </div>
-          {unfolded && ended.map(row)}
+          {unfolded && (
+            <LazyBoundary>
+              <EndedSessions {...{ search, sessions, row }} empty={live.length === 0 ? <NoMatch /> : undefined} />
+            </LazyBoundary>
+          )}
         </Section>
       )}
-      {found.length === 0 && (
-        <Empty icon="search" tone="neutral" title="No session matches">
-          This looks at names, folders, branches and the latest activity. The magnifier at the top searches what was
-          said.
-        </Empty>
-      )}
     </>
+  );
+}
+
+function NoMatch(): ReactElement {
+  return (
+    <Empty icon="search" tone="neutral" title="No session matches">
+      This looks at names, folders, branches and the latest activity. The magnifier at the top searches what was said.
+    </Empty>
   );
 }
 

@@ -1,3 +1,4 @@
+import { matchesSearch } from '../../server/contract/session-lists.ts';
 import type { Session } from '../../server/contract/sessions.ts';
 
 const RANK: Record<Session['status'], number> = { waiting: 0, starting: 1, working: 1, idle: 2, ended: 3 };
@@ -14,12 +15,8 @@ function recency({ status, createdAt, updatedAt }: Session): number {
 
 /** The sessions that match every word of `search`, those that need a person first. */
 export function filterAndSort(sessions: Session[], search: string): Session[] {
-  const words = search.toLowerCase().split(/\s+/);
   return sessions
-    .filter(({ name, cwd, branch, activity }) => {
-      const text = [name, cwd, branch, activity].join(' ').toLowerCase();
-      return words.every((word) => text.includes(word));
-    })
+    .filter((session) => matchesSearch(session, search))
     .sort((a, b) => RANK[a.status] - RANK[b.status] || recency(b) - recency(a));
 }
 

@@ -98,7 +98,18 @@ function Page({ query, before }: { query: string; before?: number }): ReactEleme
   const page = `${before} ${query}`;
   const isExtended = useStore(extended).includes(page);
   const sessions = useLive((state) => state.sessions);
-  const named = isFirst ? sessions.filter(({ name }) => fold(name).includes(fold(query))).slice(0, NAMED) : [];
+  const ended = useResource(
+    'GET /api/ended-sessions',
+    { query: { name: query } },
+    { keepPrevious: true, isWanted: isFirst },
+  );
+  const candidates = [
+    ...sessions,
+    ...(ended.data?.sessions ?? []).filter(({ id }) => !sessions.some((one) => one.id === id)),
+  ];
+  const named = isFirst ? candidates.filter(({ name }) => fold(name).includes(fold(query))).slice(0, NAMED) : [];
+  // Otherwise it would say that nothing was found, or rows would come in above the one under the thumb.
+  if (isFirst && !ended.data) return <Loaded resource={ended}>{() => null}</Loaded>;
   return (
     <Loaded resource={found}>
       {({ hits, more, isIndexing }) => (

@@ -27,11 +27,16 @@ function show(element: HTMLElement, match: string): void {
 
 const shown = new WeakSet<OpenedHit>();
 
-/** For the element of an event: the props that mark it and scroll to it once, if it is the opened hit. */
-export function useHitProps(id: number): { 'data-hit'?: true; ref?: (element: HTMLElement | null) => void } {
+/** For the element of an event: its id, and the props that mark it and scroll to it once if it is the opened hit. */
+export function useHitProps(id: number): {
+  'data-event': number;
+  'data-hit'?: true;
+  ref?: (element: HTMLElement | null) => void;
+} {
   const hit = useContext(HitContext);
-  if (hit?.id !== id) return {};
+  if (hit?.id !== id) return { 'data-event': id };
   return {
+    'data-event': id,
     'data-hit': true,
     ref(element) {
       if (!element || shown.has(hit)) return;

@@ -1,12 +1,13 @@
 import { lazy, type ReactElement, useState } from 'react';
 import type { Session } from '../../server/contract/sessions.ts';
-import { useLive } from '../api/live.ts';
+import { useSession } from '../api/session.ts';
 import {
   baseName,
   Empty,
   IconButton,
   LazyBoundary,
   LineCounts,
+  Loaded,
   markBidi,
   money,
   navigate,
@@ -28,12 +29,19 @@ const TABS = ['', 'changes', 'files', 'terminal'] as const;
 
 export default function SessionScreen(): ReactElement {
   const [, id, tab] = useRoute();
-  const session = useLive((state) => state.sessions.find((one) => one.id === id));
+  const found = useSession(id);
+  const session = found.data;
   if (session)
     return (
       <LinkSheets session={session}>
         <OpenSession session={session} tab={TABS.find((known) => known === tab) ?? ''} />
       </LinkSheets>
+    );
+  if (id && !found.isRefused)
+    return (
+      <Screen title="Session">
+        <Loaded resource={found}>{() => null}</Loaded>
+      </Screen>
     );
   return (
     <Screen title="Session">

@@ -26,7 +26,7 @@ import { TextWithCode } from '../settings/TextWithCode.tsx';
 import { haptic } from '../telegram/telegram.ts';
 import { EffortSheet, effortLabel, PlanSheet, planLabel } from './ChoiceSheets.tsx';
 import { ConversationRow, Conversations } from './Conversations.tsx';
-import { uniqueName } from './name.ts';
+import { stemOf, uniqueName } from './name.ts';
 import { Projects } from './Projects.tsx';
 import { conversationToResume } from './to-resume.ts';
 import { WorktreeChoice, type WorktreeWish } from './WorktreeChoice.tsx';
@@ -57,7 +57,8 @@ export default function NewSessionScreen(): ReactElement {
   const { model = 'default', effort = 'default', planFirst } = form;
   const choosing = tab === 'resume' && !chosen;
   const cwd = conversation?.cwd ?? form.cwd ?? projectList.data?.projects[0]?.path;
-  const suggestedName = cwd ? uniqueName(cwd, takenNames) : '';
+  const earlier = useResource('GET /api/session-names', { query: { stem: stemOf(cwd ?? '') } }, { isWanted: !!cwd });
+  const suggestedName = cwd ? uniqueName(cwd, [...takenNames, ...(earlier.data?.names ?? [])]) : '';
   const autonomy = { level: form.level ?? defaults.level, autoAllow: form.autoAllow ?? defaults.autoAllow };
   const offered = useResource(
     'GET /api/worktrees/offer',

@@ -64,13 +64,14 @@ export function BlockView({ session, block, onUnfold }: Props): ReactElement | n
   }
 }
 
-function TurnEnd({ event: { sessionId, turnId, outcome, at } }: { event: EventOf<'turn'> }): ReactElement {
+const TurnEnd = memo(function TurnEnd({ event }: { event: EventOf<'turn'> }): ReactElement {
+  const { sessionId, turnId, outcome, at } = event;
   return (
     <p className="timeline-note" ref={useAnswerShown(sessionId, turnId)}>
       {outcome === 'done' ? 'Finished' : 'Stopped'} · {clock(at)}
     </p>
   );
-}
+});
 
 const Reply = memo(function Reply({ event }: { event: EventOf<'reply'> }): ReactElement | null {
   const { id, text, sessionId, pictures } = event;

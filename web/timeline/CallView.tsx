@@ -1,4 +1,4 @@
-import { type ReactElement, useContext, useState } from 'react';
+import { memo, type ReactElement, useContext, useState } from 'react';
 import { useMe } from '../api/live.ts';
 import { GrantButton } from '../grants/GrantButton.tsx';
 import { Icon, type IconName, Literal, markBidi, plural, Spinner, shortPath, type Tone, toast } from '../kit/index.ts';
@@ -8,7 +8,7 @@ import { HitContext, useHitProps } from '../search/opened-hit.ts';
 import { StopTask } from '../tasks/StopTask.tsx';
 import { CallDetails, verdictOf } from './CallDetails.tsx';
 import { progressOf } from './ChecklistView.tsx';
-import { type Call, isChecklistCall, type ToolEvent } from './events.ts';
+import { type Call, isChecklistCall, isSameCall, type ToolEvent } from './events.ts';
 
 type Look = { label: string; tone: Tone; icon?: IconName };
 
@@ -56,8 +56,10 @@ const holds = ({ event, calls }: Call, id?: number): boolean =>
 
 type Props = { call: Call; onUnfold: () => void };
 
+export const CallView = memo(CallRow, (a, b) => a.onUnfold === b.onUnfold && isSameCall(a.call, b.call));
+
 /** One line that opens. A folded subagent still shows those of its calls that are under way, were stopped or have a picture. */
-export function CallView({ call: { event, calls }, onUnfold }: Props): ReactElement {
+function CallRow({ call: { event, calls }, onUnfold }: Props): ReactElement {
   const { sessionId, tool, taskId, state, decision, blockedHosts, blockedFolder } = event;
   const { label, tone, icon } = REFUSALS.get(decision.layer) ?? STATES[state];
   const hit = useHitProps(event.id);

@@ -1,4 +1,4 @@
-import { type ReactElement, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { type ReactElement, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import type { Session } from '../../server/contract/sessions.ts';
 import { useLive } from '../api/live.ts';
 import { Composer } from '../composer/Composer.tsx';
@@ -13,7 +13,8 @@ import { LimitNotice } from '../usage/LimitNotice.tsx';
 import { Activity } from './Activity.tsx';
 import { useAutoScroll } from './auto-scroll.ts';
 import { BlockView } from './BlockView.tsx';
-import { blocksOf } from './events.ts';
+import { type Block, blocksOf, withEarlierIds } from './events.ts';
+import { useNarrowing } from './narrowing.ts';
 import { useTimeline } from './timeline.ts';
 import './timeline.css';
 
@@ -34,10 +35,19 @@ function Events({ session, around, onNewest }: EventsProps): ReactElement {
   const timeline = useTimeline(id, around);
   const { data, unsent, loadEarlier, loadLater } = timeline;
   const requests = useLive((state) => state.approvals).filter(({ sessionId }) => sessionId === id);
-  const { scroller, following, hold, ...scrolling } = useAutoScroll();
-  const toEnd = loadLater ? onNewest : scrolling.toEnd;
+  const { scroller, following, hold, moveTo, ...scrolling } = useAutoScroll();
+  const drawn = useRef<Block[]>([]);
+  const blocks = useMemo(() => withEarlierIds(blocksOf(data ?? [], unsent), drawn.current), [data, unsent]);
+  drawn.current = blocks;
+  useNarrowing(timeline, scroller, () => scrolling.isPinned() && !loadLater);
 
-  // An earlier page goes in above what is being read, which must not move.
+  async function toEnd(): Promise<void> {
+    if (loadLater && around !== undefined) return onNewest();
+    if (loadLater) await timeline.loadNewest();
+    scrolling.toEnd();
+  }
+
+  // Events come and go above what is being read, which must not move.
   const firstId = data?.[0]?.id;
   const box = scroller.current;
   const fromEnd = useRef(0);
@@ -48,9 +58,9 @@ function Events({ session, around, onNewest }: EventsProps): ReactElement {
     if (!now || firstId === undefined) return;
     // While it was empty it counted as scrolled to its end. The hit scrolls itself into view.
     if (opensAtHit.current) hold();
-    else now.scrollTop = now.scrollHeight - fromEnd.current;
+    else moveTo(now.scrollHeight - fromEnd.current);
     opensAtHit.current = false;
-  }, [firstId, scroller, hold]);
+  }, [firstId, scroller, hold, moveTo]);
 
   return (
     <>
@@ -61,8 +71,7 @@ function Events({ session, around, onNewest }: EventsProps): ReactElement {
           </Button>
         )}
         <Loaded resource={timeline}>
-          {(events) => {
-            const blocks = blocksOf(events, unsent);
+          {() => {
             if (blocks.length === 0 && status === 'idle' && session.worktree !== 'preparing') {
               return (
                 <Empty icon="comment" title="Claude is ready">

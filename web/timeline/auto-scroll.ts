@@ -9,18 +9,22 @@ export type AutoScroll = {
   toEnd: () => void;
   /** Stays where it is through the next growth, as when a line is unfolded. */
   hold: () => void;
+  /** As `following`, at this very moment. */
+  isPinned: () => boolean;
+  /** Makes up for content that came or went above, which is not the person scrolling. */
+  moveTo: (top: number) => void;
 };
 
 /** Keeps a scroller at its end while its content grows, unless the person is reading further up. */
 export function useAutoScroll(): AutoScroll {
   const scroller = useRef<HTMLDivElement>(null);
   const pinned = useRef(true);
+  const lastTop = useRef(0);
   const [following, setFollowing] = useState(true);
 
   useLayoutEffect(() => {
     const box = scroller.current;
     if (!box) return;
-    let lastTop = 0;
     let introduced: Element | null = null;
 
     const note = (): void => {
@@ -29,8 +33,8 @@ export function useAutoScroll(): AutoScroll {
     };
     const onScroll = (): void => {
       // Content can grow between our own jump and its scroll event, so only scrolling up stops following.
-      if (!pinned.current || box.scrollTop < lastTop) note();
-      lastTop = box.scrollTop;
+      if (!pinned.current || box.scrollTop < lastTop.current) note();
+      lastTop.current = box.scrollTop;
     };
     const observer = new ResizeObserver(() => {
       if (pinned.current) {
@@ -38,7 +42,7 @@ export function useAutoScroll(): AutoScroll {
         const request = box.querySelector<HTMLElement>('.request');
         box.scrollTop = request && request !== introduced ? request.offsetTop - 4 : box.scrollHeight;
         introduced = request;
-        lastTop = box.scrollTop;
+        lastTop.current = box.scrollTop;
       }
       note();
     });
@@ -59,6 +63,12 @@ export function useAutoScroll(): AutoScroll {
       setFollowing(true);
       scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
     },
+    isPinned: () => pinned.current,
+    moveTo: useCallback((top) => {
+      if (!scroller.current) return;
+      scroller.current.scrollTop = top;
+      lastTop.current = scroller.current.scrollTop;
+    }, []),
     hold: useCallback(() => {
       pinned.current = false;
     }, []),

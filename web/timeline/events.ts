@@ -27,12 +27,13 @@ export function failedAtDesk(event: TimelineEvent): boolean {
   return event.type === 'message' && event.state === 'failed' && (event.author?.via ?? 'desk') === 'desk';
 }
 
+export function isUnsent(event: TimelineEvent): event is EventOf<'message'> {
+  return event.type === 'message' && event.state !== 'delivered' && event.state !== 'removed';
+}
+
 /** Those that are shown above the composer instead of in the timeline. `stored` has the ids in the daemon's queue. */
 export function unsentOf(events: TimelineEvent[], stored: number[]): EventOf<'message'>[] {
-  return events
-    .filter((event) => event.type === 'message')
-    .filter(({ state }) => state !== 'delivered' && state !== 'removed')
-    .filter((event) => !failedAtDesk(event) || stored.includes(event.id));
+  return events.filter(isUnsent).filter((event) => !failedAtDesk(event) || stored.includes(event.id));
 }
 
 const CHECKLIST_TOOLS = new Set(['TodoWrite', 'TaskCreate', 'TaskUpdate', 'TaskList']);
@@ -77,4 +78,33 @@ export function blocksOf(events: TimelineEvent[], unsent: TimelineEvent[]): Bloc
     byToolUse.set(event.toolUseId, call);
   }
   return blocks;
+}
+
+/**
+ * A run of calls is named after its first, which changes when earlier ones are loaded or let go. Keeping the name that it
+ * had keeps its rows, with what is unfolded in them.
+ */
+export function withEarlierIds(blocks: Block[], earlier: Block[]): Block[] {
+  const ids = new Map<number, number>();
+  for (const block of earlier)
+    if (block.type === 'calls') for (const { event } of block.calls) ids.set(event.id, block.id);
+  const taken = new Set(blocks.flatMap(({ type, id }) => (type === 'calls' ? [] : id)));
+  return blocks.map((block) => {
+    if (block.type !== 'calls') return block;
+    const kept = block.calls.map(({ event }) => ids.get(event.id)).find((id) => id !== undefined);
+    let id = kept ?? block.id;
+    // A run may have been split, and only one part can keep the name.
+    while (taken.has(id)) id = -Math.abs(id) - 1;
+    taken.add(id);
+    return { ...block, id };
+  });
+}
+
+export function isSameCall(a: Call, b: Call): boolean {
+  const [these, those] = [a.calls, b.calls];
+  return (
+    a.event === b.event &&
+    these.length === those.length &&
+    these.every((call, at) => those[at] && isSameCall(call, those[at]))
+  );
 }

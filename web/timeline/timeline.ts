@@ -1,109 +1,48 @@
-import { useCallback, useEffect, useState } from 'react';
-import { messageOf } from '../../server/contract/errors.ts';
+import { useEffect, useMemo } from 'react';
 import type { TimelineEvent } from '../../server/contract/timeline.ts';
 import { api } from '../api/client.ts';
-import { onFrame } from '../api/live.ts';
+import { follow, onFrame } from '../api/live.ts';
 import type { Resource } from '../api/resource.ts';
-import { type EventOf, failedAtDesk, merge, unsentOf } from './events.ts';
+import { useStore } from '../kit/store.ts';
+import { type EventOf, unsentOf } from './events.ts';
+import { createFeed, type Feed, isWithin } from './feed.ts';
 
-type LoadedEvents = {
-  events: TimelineEvent[];
-  /** Everything from this position on is loaded; 0 when that is the whole history, null before the first page. */
-  from: number | null;
-  /** Set while later events are not loaded, as when it was opened at a search hit: the last position that is. */
-  to?: number;
-  error: string | null;
-};
-
-export type Timeline = Resource<TimelineEvent[]> & {
-  unsent: EventOf<'message'>[];
-  /** Null when there is nothing earlier. */
-  loadEarlier: (() => Promise<void>) | null;
-  loadLater: (() => Promise<void>) | null;
-};
-
-function startOf({ events, more }: { events: TimelineEvent[]; more: boolean }): number {
-  return more ? (events[0]?.position ?? 0) : 0;
-}
-
-function endOf({ events, more }: { events: TimelineEvent[]; more: boolean }): number | undefined {
-  return more ? events.at(-1)?.position : undefined;
-}
+export type Timeline = Resource<TimelineEvent[]> &
+  Pick<Feed, 'narrow'> & {
+    unsent: EventOf<'message'>[];
+    /** Null when there is nothing earlier. */
+    loadEarlier: (() => Promise<void>) | null;
+    loadLater: (() => Promise<void>) | null;
+    loadNewest: () => Promise<void>;
+  };
 
 /** The newest page of a session's timeline, or the pages `around` a position, kept live. Further pages come on request. */
 export function useTimeline(id: string, around?: number): Timeline {
-  const [{ events, from, to, error }, setLoaded] = useState<LoadedEvents>({ events: [], from: null, error: null });
-  const [stored, setStored] = useState<number[]>([]);
-
-  const reload = useCallback(async (): Promise<void> => {
-    // The page replaces the loaded events. Only frames that arrive during the fetch can be newer than it.
-    const arrived: TimelineEvent[] = [];
-    const stop = onFrame(
-      (frame) => frame.type === 'event' && frame.event.sessionId === id && arrived.push(frame.event),
-    );
-    try {
-      const [page, later] = await Promise.all([
-        api('GET /api/sessions/:id/events', { params: { id }, query: { before: around } }),
-        around === undefined
-          ? undefined
-          : api('GET /api/sessions/:id/events', { params: { id }, query: { from: around } }),
-      ]);
-      setStored(page.unsent.map((event) => event.id));
-      const loaded = merge(arrived, [...page.events, ...page.unsent, ...(later?.events ?? [])]);
-      setLoaded({ events: loaded, from: startOf(page), to: later && endOf(later), error: null });
-    } catch (failure) {
-      setLoaded({ events: [], from: null, error: messageOf(failure) });
-    } finally {
-      stop();
-    }
-  }, [id, around]);
+  const feed = useMemo(
+    () => createFeed(id, (query) => api('GET /api/sessions/:id/events', { params: { id }, query })),
+    [id],
+  );
+  const stretch = useStore(feed.stretch);
 
   useEffect(() => {
-    reload();
-    return onFrame((frame) => {
-      const incoming = frame.type === 'hello' ? frame.missed : frame.type === 'event' ? [frame.event] : [];
-      const own = incoming?.filter(({ sessionId }) => sessionId === id);
-      if (!own) reload();
-      else if (own.length > 0) setLoaded((loaded) => ({ ...loaded, events: merge(loaded.events, own) }));
-    });
-  }, [id, reload]);
-
-  useEffect(() => (error ? onFrame((frame) => frame.type === 'hello' && reload()) : undefined), [error, reload]);
-
-  // An event does not say whether a failed prompt from the desk can be sent again. Only the list of unsent ones does.
-  const deskFailure = Math.max(0, ...events.filter(failedAtDesk).map(({ rev }) => rev));
-  useEffect(() => {
-    if (deskFailure === 0) return;
-    let isCurrent = true;
-    api('GET /api/sessions/:id/events', { params: { id } })
-      .then(({ unsent }) => isCurrent && setStored(unsent.map((event) => event.id)))
-      // It is in the timeline as not delivered meanwhile.
-      .catch(() => {});
+    const stops = [onFrame(feed.receive), follow(id)];
+    void feed.load(around);
     return () => {
-      isCurrent = false;
+      for (const stop of stops) stop();
     };
-  }, [id, deskFailure]);
+  }, [id, around, feed]);
 
-  async function loadBefore(before: number): Promise<void> {
-    const page = await api('GET /api/sessions/:id/events', { params: { id }, query: { before } });
-    setLoaded((loaded) =>
-      loaded.from === before ? { ...loaded, events: merge(loaded.events, page.events), from: startOf(page) } : loaded,
-    );
-  }
-
-  async function loadFrom(last: number): Promise<void> {
-    const page = await api('GET /api/sessions/:id/events', { params: { id }, query: { from: last } });
-    setLoaded((loaded) =>
-      loaded.to === last ? { ...loaded, events: merge(loaded.events, page.events), to: endOf(page) } : loaded,
-    );
-  }
-
-  return {
-    data: from === null ? undefined : events.filter(({ position }) => position >= from && position <= (to ?? position)),
-    error,
-    reload,
-    unsent: unsentOf(events, stored),
-    loadEarlier: from ? () => loadBefore(from) : null,
-    loadLater: to === undefined ? null : () => loadFrom(to),
-  };
+  return useMemo(() => {
+    const { events, from, to, stored, error } = stretch;
+    return {
+      data: from === null ? undefined : events.filter((event) => isWithin(stretch, event)),
+      error,
+      reload: feed.reload,
+      narrow: feed.narrow,
+      unsent: unsentOf(events, stored),
+      loadEarlier: from ? feed.loadEarlier : null,
+      loadLater: to === undefined ? null : feed.loadLater,
+      loadNewest: () => feed.load(),
+    };
+  }, [stretch, feed]);
 }
