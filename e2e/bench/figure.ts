@@ -5,8 +5,8 @@ export type Figure = {
   baseline: number;
   baselineName: string;
   unit: string;
-  /** `atMost` bounds ours ÷ baseline; `within` bounds ours − baseline. Without one it only informs. */
-  target?: { atMost: number } | { within: number };
+  /** `atMost` bounds ours ÷ baseline; `within` bounds ours − baseline; `under` bounds both. Without one it only informs. */
+  target?: { atMost: number } | { within: number } | { under: number };
 };
 
 export function quantile(values: number[], share: number): number {

@@ -8,6 +8,7 @@ const round = (value: number) => Number(value.toPrecision(3));
 function judge({ ours, baseline, unit, target }: Figure): [string, boolean] {
   const ratio = ours / baseline;
   if (!target) return [`${round(ratio)}×, no target`, true];
+  if ('under' in target) return [`target at most ${target.under} ${unit}`, Math.max(ours, baseline) <= target.under];
   if ('within' in target)
     return [`${round(ours - baseline)} ${unit} more, target within ${target.within}`, ours - baseline <= target.within];
   return [`${round(ratio)}×, target at most ${target.atMost}`, ratio <= target.atMost];
