@@ -135,7 +135,7 @@ test('whatever the order of pages, frames, reconnects and scrolling, the timelin
       }
       expect(shown()).toEqual(own());
     }),
-    { seed: 17, numRuns: Number(process.env.RUNS ?? 1000) },
+    { seed: 17, numRuns: 1000 },
   );
 });
 
@@ -147,4 +147,14 @@ test('a session is fetched once when it opens, and not again for a short gap', a
   for (const name of ['drop', 'add', 'connect', 'greet']) acts[name]();
   await settle();
   expect([app.fetches, shown()]).toEqual([1, own().slice(-PAGE - 1)]);
+});
+
+test('an event between the page and a `follow` that is lost with the socket is not missed', async () => {
+  const { acts, own, shown, settle } = openLink();
+  await settle();
+  for (const name of ['open', 'request', 'reply']) acts[name](0);
+  await setImmediate();
+  for (const name of ['add', 'endOtherTurn', 'down', 'drop', 'connect']) acts[name]();
+  await settle();
+  expect(shown()).toEqual(own().slice(-PAGE));
 });
