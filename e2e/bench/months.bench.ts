@@ -172,14 +172,13 @@ async function streaming(world: World, browser: Browser): Promise<Figure[]> {
 /** In the page: resolves with the number of its elements, a frame after its last reply is this text. */
 function shown(text: string): Promise<number> {
   return new Promise((resolve) => {
-    const observer = new MutationObserver(look);
-    function look(): void {
+    new MutationObserver((_, observer) => {
       if ([...document.querySelectorAll('.reply')].at(-1)?.textContent !== text) return;
       observer.disconnect();
       requestAnimationFrame(() => setTimeout(() => resolve(document.getElementsByTagName('*').length)));
-    }
-    observer.observe(document.body, { childList: true, subtree: true });
-    look();
+    }).observe(document.body, { childList: true, subtree: true, attributeFilter: ['data-look'] });
+    // It may be there already.
+    document.body.toggleAttribute('data-look');
   });
 }
 
