@@ -36,8 +36,11 @@ async function inWorld<Result>(work: (world: World) => Promise<Result>): Promise
   }
 }
 
+/** `computed` leaves out waits for the disk, and `took` is the whole work's time. */
+type Hold = { held: number; computed: number; took: number };
+
 /** The longest time for which the daemon's thread did nothing else while the work ran. */
-async function longestHold(world: World, work: () => Promise<unknown>): Promise<{ held: number; took: number }> {
+async function longestHold(world: World, work: () => Promise<unknown>): Promise<Hold> {
   const from = Date.now();
   const took = await timed(work);
   await sleep(100);
@@ -46,7 +49,9 @@ async function longestHold(world: World, work: () => Promise<unknown>): Promise<
     .trim()
     .split('\n')
     .map((one) => JSON.parse(one));
-  return { took, held: Math.max(1, ...holds.flatMap(([at, ms]) => (at - ms >= from - 5 ? ms : []))) };
+  const longest = (column: number): number =>
+    Math.max(1, ...holds.flatMap((one) => (one[0] - one[1] >= from - 5 ? one[column] : [])));
+  return { took, held: longest(1), computed: longest(2) };
 }
 
 async function helloBytes(world: World, slim: boolean): Promise<number> {
@@ -105,7 +110,7 @@ async function withHistory(world: World, sessions: number) {
   const calls = (async () => {
     while (isCalling) await Promise.all([session.step(reading(world)), sleep(100)]);
   })();
-  const holds: Record<string, { held: number; took: number }> = {};
+  const holds: Record<string, Hold> = {};
   await sleep(2000);
   for (const [what, act] of Object.entries(acts)) holds[what] = await longestHold(world, act);
   isCalling = false;
@@ -121,10 +126,13 @@ async function history(): Promise<Figure[]> {
     ...{ what, unit, ours: of(large), baseline: of(small), baselineName: TENTH },
   });
   return [
-    ...Object.keys(large.holds).map((what) => ({
-      ...both(`Longest hold of the thread during ${what}`, 'ms', ({ holds }) => holds[what].held),
-      target: { under: HOLD_MS },
-    })),
+    ...Object.keys(large.holds).flatMap((what) => [
+      {
+        ...both(`Longest hold of the thread during ${what}`, 'ms', ({ holds }) => holds[what].held),
+        target: { under: HOLD_MS },
+      },
+      both('The same, in processor time alone', 'ms', ({ holds }) => holds[what].computed),
+    ]),
     both('One day’s expiry, in the background', 'ms', ({ holds }) => holds['one day’s expiry'].took),
     { ...both('The app’s hello', 'bytes', ({ hello }) => hello.slim), target: { atMost: 1.01 } },
     both('The hello of a client that does not ask for slim frames', 'bytes', ({ hello }) => hello.whole),
