@@ -134,6 +134,7 @@ export async function startDaemon(): Promise<Daemon> {
   const handlers = {
     ...meHandlers(meOf, machinesOf),
     ...sessionHandlers({
+      redactor,
       sessions,
       sending,
       stopping: core.stopping,

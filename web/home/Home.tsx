@@ -47,6 +47,7 @@ function headline(sessions: Session[], pending: number, problems: number): strin
 
 export function Home({ requests, openSession }: { requests: Card[]; openSession?: string }): ReactElement {
   const sessions = useLive((state) => state.sessions);
+  const leftOut = useLive((state) => state.leftOut);
   const pending = useLive((state) => state.approvals.length);
   const problems = useLive((state) => state.problems);
   const machines = useLive((state) => state.linked?.machines);
@@ -97,9 +98,11 @@ export function Home({ requests, openSession }: { requests: Card[]; openSession?
           ))}
           <LazyBoundary fallback={false}>{machines && <MachineNotices machines={machines} />}</LazyBoundary>
           <LazyBoundary fallback={false}>{since !== null && <Recap since={since} />}</LazyBoundary>
-          {sessions.length > 0 && <SessionList sessions={sessions} openSession={openSession} />}
+          {sessions.length + leftOut > 0 && (
+            <SessionList sessions={sessions} leftOut={leftOut} openSession={openSession} />
+          )}
           <LazyBoundary fallback={false}>{!!outside && <OutsideList openSession={openSession} />}</LazyBoundary>
-          {sessions.length === 0 && !outside && (
+          {sessions.length + leftOut === 0 && !outside && (
             <Empty icon="terminal" title="No sessions yet">
               {canStart ? (
                 <>

@@ -2,6 +2,8 @@ import { type ReactElement, useState } from 'react';
 import { fieldOf, styleOf, summarise } from '../../server/contract/audit-text.ts';
 import type { AuditEntry, AuditPage, AuditQuery } from '../../server/contract/guards.ts';
 import { useLive } from '../api/live.ts';
+import { useResource } from '../api/resource.ts';
+import { useSession } from '../api/session.ts';
 import { Code, clock, Literal, markBidi, Row, Section, Sheet } from '../kit/index.ts';
 import { useApi } from '../machines/use-api.ts';
 
@@ -19,7 +21,11 @@ export function AuditEntries({ first, query, onShowCall }: Props): ReactElement 
   const api = useApi();
   const [{ entries, more }, setShown] = useState(first);
   const [open, setOpen] = useState<AuditEntry | null>(null);
-  const sessions = useLive((state) => state.sessions);
+  // An older session's name is in its entry's details.
+  const sessions = [
+    ...useLive((state) => state.sessions),
+    ...(useResource('GET /api/ended-sessions').data?.sessions ?? []),
+  ];
   const sessionOf = ({ sessionId }: AuditEntry): string | undefined =>
     sessions.find(({ id }) => id === sessionId)?.name;
 
@@ -48,14 +54,15 @@ export function AuditEntries({ first, query, onShowCall }: Props): ReactElement 
         ))}
         {more && <Row icon="down" title="Show older" acts onClick={showOlder} />}
       </Section>
-      {open && <Details entry={open} session={sessionOf(open)} onShowCall={onShowCall} onClose={() => setOpen(null)} />}
+      {open && <Details entry={open} onShowCall={onShowCall} onClose={() => setOpen(null)} />}
     </>
   );
 }
 
-type DetailsProps = Pick<Props, 'onShowCall'> & { entry: AuditEntry; session?: string; onClose: () => void };
+type DetailsProps = Pick<Props, 'onShowCall'> & { entry: AuditEntry; onClose: () => void };
 
-function Details({ entry, session, onShowCall, onClose }: DetailsProps): ReactElement {
+function Details({ entry, onShowCall, onClose }: DetailsProps): ReactElement {
+  const session = useSession(entry.sessionId).data?.name;
   const { seq, at, actor, detail } = entry;
   const [call, agent] = [fieldOf(entry, 'call'), fieldOf(entry, 'agent')];
   const facts = [

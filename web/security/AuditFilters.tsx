@@ -1,5 +1,6 @@
 import { type ReactElement, useState } from 'react';
 import type { AuditQuery } from '../../server/contract/guards.ts';
+import { useLive } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
 import { Button, baseName, Choices, markBidi, SearchField, Section, Sheet, TextField } from '../kit/index.ts';
 import { useLinkedName } from '../machines/MachineChoice.tsx';
@@ -39,7 +40,10 @@ export function ActiveFilters({ filters, onChange }: Props): ReactElement | null
 export function FilterSheet({ filters, onChange, onClose }: Props & { onClose: () => void }): ReactElement {
   const [name, setName] = useState('');
   const members = useResource('GET /api/people').data?.members ?? [];
-  const sessions = useResource('GET /api/sessions').data?.sessions ?? [];
+  const ended =
+    useResource('GET /api/ended-sessions', { query: { name: name.trim() } }, { keepPrevious: true }).data?.sessions ??
+    [];
+  const sessions = [...useLive((state) => state.sessions).filter((one) => !one.ended), ...ended];
   const people = [...members.map(({ id, name }) => ({ id: String(id), name })), AT_MACHINE];
   const machine = useLinkedName();
   const found = sessions
@@ -66,7 +70,9 @@ export function FilterSheet({ filters, onChange, onClose }: Props & { onClose: (
           onChange={(id) => onChange({ ...filters, person: people.find((one) => one.id === id) })}
         />
       </Section>
-      {sessions.length > LISTED_SESSIONS && <SearchField label="Find a session" value={name} onChange={setName} />}
+      {(sessions.length > LISTED_SESSIONS || name) && (
+        <SearchField label="Find a session" value={name} onChange={setName} />
+      )}
       <Section title="Session">
         <Choices
           label="Session"

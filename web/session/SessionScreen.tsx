@@ -1,13 +1,15 @@
 import { lazy, type ReactElement, useState } from 'react';
 import { isOutsideId } from '../../server/contract/outside-id.ts';
 import type { Session } from '../../server/contract/sessions.ts';
-import { OnMachine, useLive } from '../api/live.ts';
+import { OnMachine } from '../api/live.ts';
+import { useSession } from '../api/session.ts';
 import {
   baseName,
   Empty,
   IconButton,
   LazyBoundary,
   LineCounts,
+  Loaded,
   markBidi,
   money,
   navigate,
@@ -30,8 +32,12 @@ const TABS = ['', 'changes', 'files', 'terminal'] as const;
 
 export default function SessionScreen(): ReactElement {
   const [, id, tab] = useRoute();
-  const session = useLive((state) => state.sessions.find((one) => one.id === id));
-  if (id && isOutsideId(id)) return <OutsideScreen sessionId={id} />;
+  return id && isOutsideId(id) ? <OutsideScreen sessionId={id} /> : <HostedScreen id={id} tab={tab} />;
+}
+
+function HostedScreen({ id, tab }: { id?: string; tab?: string }): ReactElement {
+  const found = useSession(id);
+  const session = found.data;
   if (session)
     return (
       <OnMachine value={session.machine}>
@@ -39,6 +45,12 @@ export default function SessionScreen(): ReactElement {
           <OpenSession session={session} tab={TABS.find((known) => known === tab) ?? ''} />
         </LinkSheets>
       </OnMachine>
+    );
+  if (id && !found.isRefused)
+    return (
+      <Screen title="Session">
+        <Loaded resource={found}>{() => null}</Loaded>
+      </Screen>
     );
   return (
     <Screen title="Session">

@@ -14,9 +14,7 @@ export type StoredFolder = { folder: string; dir: string; store: SnapshotStore }
 
 export type ClearingDeps = {
   ledger: Ledger;
-  /** The blobs that a folder's records need, besides those of its snapshots. */
-  blobsIn(folder: string): string[];
-  /** Takes these files out of those records. */
+  /** Takes these files out of a folder's edits and reverts. */
   dropRecords(folder: string, isDropped: (file: string) => boolean): void;
 };
 
@@ -28,9 +26,9 @@ export const clearedKeys = (dir: string): string[] =>
 
 export const markCleared = (dir: string, keys: string[]): void => writePrivate(markFile(dir), JSON.stringify(keys));
 
-/** Rewrites a folder's snapshots and records without the forbidden paths, and deletes their content. It can be repeated. */
+/** Rewrites a folder's snapshots and records without the forbidden paths, whose content nothing needs then. It can be repeated. */
 export async function clearForbidden(
-  { ledger, blobsIn, dropRecords }: ClearingDeps,
+  { ledger, dropRecords }: ClearingDeps,
   { folder, dir, store }: StoredFolder,
   forbidden: Forbidden,
 ): Promise<void> {
@@ -67,7 +65,6 @@ export async function clearForbidden(
   dropRecords(folder, isDropped);
   await store.dropForbidden();
   fs.rmSync(draft.env.GIT_INDEX_FILE, { force: true });
-  await store.keepOnly([...ledger.snapshotsIn(folder).map(({ tree }) => tree), ...blobsIn(folder)]);
 }
 
 /** The trees that may hold something forbidden. One git tells, where a name has only one spelling. */

@@ -58,8 +58,6 @@ export type SnapshotStore = {
   forbid(forbidden: Forbidden): void;
   /** Takes what is forbidden out of the index and out of the commit that it is compared with. */
   dropForbidden(): Promise<void>;
-  /** Packs these objects and drops all others. */
-  keepOnly(objects: string[]): Promise<void>;
 };
 
 /** Outranks the folder's `.gitattributes`: bytes are kept as they are, and no file can be declared binary. */
@@ -190,13 +188,6 @@ export function openSnapshotStore(dir: string, tree: WorkTree): SnapshotStore {
       const snapshot = await capture(tracked);
       await commitIndex();
       return snapshot;
-    },
-    async keepOnly(objects) {
-      const refs = [...new Set(objects)].map((id) => `${id} refs/kept/${id}\n`);
-      fs.writeFileSync(path.join(dir, 'packed-refs'), refs.join(''));
-      await gitIn(dir, { env: { ...NO_USER_CONFIG, GIT_DIR: dir } })(['gc', '--quiet', '--prune=now'], {
-        settings: [['gc.packRefs', 'false']],
-      });
     },
   };
 }

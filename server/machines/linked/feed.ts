@@ -156,7 +156,7 @@ export function createFeed(deps: FeedDeps): OpenFeed {
         if (owners().length > 0) send({ type: 'outside', count: event.count ?? 0 });
       } else if (event.type === 'changed') {
         const { topic, sessionId } = event;
-        if (topic !== 'changes' && deps.problems().join() !== sentProblems) snapshot();
+        if (topic === 'sessions' || (topic !== 'changes' && deps.problems().join() !== sentProblems)) snapshot();
         if ((topic === 'policy' || topic === 'changes') && (!sessionId || introduce(sessionId)))
           send({ ...event, topic });
       }

@@ -11,6 +11,7 @@ import { drafts } from './010-drafts.ts';
 import { machines } from './011-machines.ts';
 import { checks } from './012-checks.ts';
 import { restores } from './013-restores.ts';
+import { expiry } from './014-expiry.ts';
 
 /** Applied in order; SQLite's `user_version` counts those done. Add to the end, and never edit a released one. */
 export const MIGRATIONS: string[] = [
@@ -27,4 +28,5 @@ export const MIGRATIONS: string[] = [
   machines,
   checks,
   restores,
+  expiry,
 ];
