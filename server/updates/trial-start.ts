@@ -14,7 +14,7 @@ import { withoutBotToken } from '../config/token.ts';
 const TIMEOUT_MS = 60_000;
 
 /**
- * Starts an unpacked version on a copy of the settings, with no bot, tunnel or sessions.
+ * Starts an unpacked version on a copy of the settings, with no bot, tunnel, links or sessions.
  * Gives the reason if it does not come up and serve the app, or else null.
  */
 export async function trialStart(packageDir: string, paths: Paths): Promise<string | null> {
@@ -24,7 +24,12 @@ export async function trialStart(packageDir: string, paths: Paths): Promise<stri
     const trial = findPaths(env);
     const port = await freePort();
     if (fs.existsSync(paths.configFile)) fs.copyFileSync(paths.configFile, trial.configFile);
-    openSettings(trial).edit({ set: ['miniapp', 'enabled'], value: false }, { set: ['miniapp', 'port'], value: port });
+    openSettings(trial).edit(
+      { set: ['miniapp', 'enabled'], value: false },
+      { set: ['miniapp', 'port'], value: port },
+      { set: ['machines'], value: undefined },
+      { set: ['hub'], value: undefined },
+    );
     return await watchStart(packageDir, env, port);
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
