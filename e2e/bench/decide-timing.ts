@@ -1,14 +1,22 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { forEachChild, parse } from 'unbash';
+import { stringify } from 'yaml';
 import { resolveRoles } from '../../server/access/roles.ts';
+import { createPolicyJudge } from '../../server/approvals/judge/policy.ts';
+import { findPaths, makeFolders } from '../../server/config/paths.ts';
 import { Config } from '../../server/config/schema.ts';
+import { openSettings } from '../../server/config/settings.ts';
 import { decide } from '../../server/policy/decide.ts';
 import { locate, ROOT } from '../../server/policy/paths.ts';
 import { preparePolicy } from '../../server/policy/prepare.ts';
 import { STARTER_RULES } from '../../server/policy/starter.ts';
+import { claudePathsOf } from '../../server/policy-files/claude-settings.ts';
 import { disk, recordingDisk } from '../../server/policy-files/disk.ts';
+import { createPolicies } from '../../server/policy-files/policies.ts';
+import { confinementOf } from '../../server/sandbox/confinement.ts';
 import { type Figure, timed } from './figure.ts';
 
 /** Every different command of the policy's cases. */
@@ -37,6 +45,29 @@ const listOnce = (folder) => listed.get(folder) ?? listed.set(folder, disk.list(
 /** The parser works out a word's parts and nested commands only when they are asked for. */
 const visit = (node) => forEachChild(node, visit);
 
+/** What the gate calls. For each call it checks the settings files, the policy's links and the session's sandbox. */
+function gateEntry(home: string, workspace: string) {
+  const env = { HOME: home };
+  const paths = findPaths(env);
+  makeFolders(paths);
+  fs.writeFileSync(paths.configFile, stringify({ version: 1, permissions: rulesOf(200) }));
+  const claude = claudePathsOf(env, home);
+  for (const folder of [claude.folder, `${workspace}/.claude`]) {
+    fs.mkdirSync(folder);
+    fs.writeFileSync(`${folder}/settings.json`, '{}');
+  }
+  const settings = openSettings(paths);
+  const policies = createPolicies({ paths, settings }, env);
+  const judge = createPolicyJudge({ policies, sandbox: null });
+  const place = { id: 'session', project: workspace, checkout: workspace, allow: [] };
+  const confinement = confinementOf(policies.resolve({ ...place, claude }), true);
+  const launchRecord = { claude, confinement, sandboxed: true };
+  const session = { ...place, level: 'supervised', autoAllow: false, startedAtDesk: true, launchRecord } as const;
+  const role = resolveRoles(settings.get(), home).get('owner');
+  const turn = { role, typedAtDesk: true, estop: false, planning: false };
+  return (command) => judge.decide({ tool: 'Bash', input: { command } }, { session, cwd: workspace }, turn);
+}
+
 /** The subjects take turns, and each counts with its fastest round. */
 export default async function (): Promise<Figure[]> {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'decide-')));
@@ -54,6 +85,7 @@ export default async function (): Promise<Figure[]> {
       home,
       project: workspace,
       workspace,
+      checkouts: { main: workspace, own: workspace, ofSubagents: [] },
       sources,
       temp: '/tmp/x',
       fs: disk,
@@ -83,10 +115,19 @@ export default async function (): Promise<Figure[]> {
     memory: deciding(200, { ...recordingDisk(), list: listOnce }),
     many: deciding(2000),
   };
+  const entry = gateEntry(home, workspace);
+  const layers = new Set(COMMANDS.map((command) => entry(command).layer));
+  if (layers.has('error') || layers.size < 4) throw new Error(`The gate did not judge the commands: ${[...layers]}`);
+  // A settings file is read whole for its first two seconds.
+  await sleep(2100);
+  const ofEntry = COMMANDS.map(() => Number.POSITIVE_INFINITY);
   const times = Object.fromEntries(Object.keys(subjects).map((name) => [name, []]));
-  for (let round = 0; round < 600; round++) {
+  for (let round = 0; round < 400; round++) {
     for (const [name, subject] of Object.entries(subjects))
       times[name].push(await timed(() => COMMANDS.map((command) => subject(command))));
+    // A round of the entry is too long to run undisturbed, so each command counts with its own fastest time.
+    for (const [at, command] of round % 20 === 0 ? COMMANDS.entries() : [])
+      ofEntry[at] = Math.min(ofEntry[at], await timed(() => entry(command)));
   }
   fs.rmSync(home, { recursive: true });
   const each = (name) => (Math.min(...times[name]) * 1000) / COMMANDS.length;
@@ -94,10 +135,15 @@ export default async function (): Promise<Figure[]> {
   const parsing = { baseline: each('parse'), baselineName: 'parsing them', unit };
   return [
     {
-      what: `decide() with 200 rules over ${COMMANDS.length} commands, file system in memory`,
-      ours: each('memory'),
+      what: `The gate's entry with 200 rules, on disk, over ${COMMANDS.length} commands`,
+      ours: (ofEntry.reduce((sum, ms) => sum + ms) * 1000) / COMMANDS.length,
       ...parsing,
       target: { atMost: 5 },
+    },
+    {
+      what: 'decide() alone, file system in memory',
+      ours: each('memory'),
+      ...parsing,
     },
     { what: 'the same, with its look-ups on disk', ours: each('disk'), ...parsing },
     {

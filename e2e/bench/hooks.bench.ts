@@ -1,46 +1,56 @@
-import { openDesk } from '../harness/desk.ts';
-import { CLAUDE } from '../harness/machine.ts';
 import { startWorld } from '../harness/start-world.ts';
-import { until } from '../harness/until.ts';
-import { type Figure, median } from './figure.ts';
-import { bareNodeMs } from './processes.ts';
+import { type Figure, median, timed } from './figure.ts';
+import { bareSide, gatedSide, type Side, timeCalls } from './hook-sides.ts';
+import { runNode } from './processes.ts';
 
-const ROUNDS = 6;
-const CALLS = 20;
+const ROUNDS = 5;
+const target = { atMost: 0.7 };
+/** After a pause, as a real model makes, a call that may write waits for a snapshot. */
+const KINDS = [
+  { what: 'Read', tool: 'Read', count: 16, target },
+  { what: 'Edit', tool: 'Edit', count: 16, target },
+  { what: 'sandboxed Bash', tool: 'Bash', count: 10, target },
+  { what: 'Edit after a pause', tool: 'Edit', count: 5, thinkMs: 500 },
+];
 
-/** The time from one request to the model to the next is one whole tool call. Turns alternate between the two sides. */
+const doingNothing = (async: boolean) => [{ hooks: [{ type: 'command', command: ':', async }] }];
+const EMPTY_HOOKS = {
+  PreToolUse: doingNothing(false),
+  PostToolUse: doingNothing(false),
+  PostToolBatch: doingNothing(true),
+};
+
+/** Three real Claude Codes take turns: under aipager, with no hooks, and with a call's three hooks doing nothing. */
 export default async function (): Promise<Figure[]> {
   const world = await startWorld();
-  await world.configure({ notifications: { answers: false } });
-  const bare = openDesk([CLAUDE, '--permission-mode=manual'], world.project, world.env);
   try {
-    const session = await world.session();
-    await bare.shows('❯');
-    const sides = { gated: (prompt: string) => session.send(prompt), bare: bare.submit };
-    const gaps = { gated: [], bare: [] };
-    for (let round = 0; round < ROUNDS; round++) {
-      for (const [side, submit] of Object.entries(sides)) {
-        const prompt = `Read the files, ${side} ${round}`;
-        const times: number[] = [];
-        const read = (file_path: string) => () =>
-          times.push(performance.now()) && { tool: 'Read', input: { file_path } };
-        const steps = Array.from({ length: CALLS }, (_, at) =>
-          read(world.write(`${side}/${round}-${at}.txt`, 'A line.\n')),
-        );
-        world.model.script(prompt, [...steps, `Finished ${round}.`]);
-        await submit(prompt);
-        await until('the turn', () => world.model.results(prompt).length === CALLS);
-        if (world.model.results(prompt).some(({ isError }) => isError)) throw new Error('A call was refused.');
-        await (side === 'bare' ? bare.shows(`Finished ${round}.`) : session.status('idle'));
-        // The first round warms both up.
-        if (round > 0) gaps[side].push(...times.slice(1).map((time, at) => time - times[at]));
+    const { side: gated, settings } = await gatedSide(world);
+    const bare = await bareSide(world, 'bare', settings);
+    const empty = await bareSide(world, 'empty', settings, EMPTY_HOOKS);
+    const gaps = KINDS.map(() => ({ gated: [], bare: [], empty: [] }));
+    const starts: number[] = [];
+    for (let round = 0; round <= ROUNDS; round++) {
+      for (const [at, { tool, count, thinkMs }] of KINDS.entries()) {
+        const sides: Record<string, Side> = tool === 'Read' ? { gated, bare, empty } : { gated, bare };
+        for (const [name, side] of Object.entries(sides)) {
+          const times = await timeCalls(side, tool, count, thinkMs);
+          // The first round warms them up.
+          if (round > 0) gaps[at][name].push(...times);
+        }
+        for (let run = 0; run < 3; run++) starts.push(await timed(() => runNode(['-e', '0'])));
       }
     }
-    const [ours, baseline] = [median(gaps.gated) - median(gaps.bare), await bareNodeMs()];
-    const what = `Time that all hooks add to a tool call of ${Math.round(median(gaps.bare))} ms`;
-    return [{ what, ours, baseline, baselineName: 'node -e 0', unit: 'ms', target: { atMost: 1.5 } }];
+    const node = { baseline: median(starts), baselineName: 'node -e 0', unit: 'ms' };
+    const added = (at: number, name: string) => ({ ours: median(gaps[at][name]) - median(gaps[at].bare), ...node });
+    return [
+      ...KINDS.map(({ what, target }, at) => ({
+        what: `Time that aipager adds to ${what}, of ${Math.round(median(gaps[at].bare))} ms`,
+        ...added(at, 'gated'),
+        target,
+      })),
+      { what: 'Time that three empty hooks add to Read', ...added(0, 'empty') },
+    ];
   } finally {
-    bare.close();
     await world.close();
   }
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { hookSettings, postCommand, type Target } from '../../hook/command.ts';
+import { hookSettings, type LineTarget, postCommand, type Target } from '../../hook/command.ts';
 import { isRecord } from '../config/coerce.ts';
 import { shellQuote } from '../config/shell-quote.ts';
 import { witnessLine } from './group-witness.ts';
@@ -70,10 +70,14 @@ export function pinnedSettings(settings: Record<string, unknown>): Record<string
 }
 
 /** The `--settings` file: the sandbox's and the policy's settings, with our hooks and our status line. */
-export function launchSettings(launch: AgentLaunch, socket: string): Record<string, unknown> {
+export function launchSettings(
+  launch: AgentLaunch,
+  socket: string,
+  lines?: LineTarget | null,
+): Record<string, unknown> {
   const { settings, curl, env } = launch;
   const target = { curl, socket };
-  const hooks = hookSettings(target);
+  const hooks = hookSettings(target, lines);
   hooks.SessionStart?.push(shellSetupHook(env[SHELL_SETUP]));
   return { ...pinnedSettings(settings), hooks, statusLine: statusLine(target, launch) };
 }

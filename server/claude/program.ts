@@ -26,6 +26,10 @@ export function findCurl(env: NodeJS.ProcessEnv): string {
   throw unavailable('curl is missing, and the hooks that gate Claude need it. Install curl.');
 }
 
+/** Linux's sandbox needs socat, so most such machines have it. macOS has none of its own. */
+export const findSocat = (env: NodeJS.ProcessEnv): string | undefined =>
+  process.platform === 'linux' ? findProgram('socat', env) : undefined;
+
 /** Finds Claude Code, and refuses one that is too old to be gated. */
 export async function checkClaude(config: Pick<Config, 'claude'>, env: NodeJS.ProcessEnv): Promise<ClaudeProgram> {
   const name = config.claude.path;

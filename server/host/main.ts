@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import net from 'node:net';
 import { json } from 'node:stream/consumers';
-import { serveHooks } from '../../hook/endpoint.ts';
+import { type HookCall, serveHooks } from '../../hook/endpoint.ts';
+import { serveHookLines } from '../../hook/line-endpoint.ts';
 import { machineListeners } from './command-processes.ts';
 import { VimStatus } from './envelope.ts';
 import { createJournal } from './journal.ts';
@@ -18,7 +19,7 @@ import { type Wire, wire } from './wire.ts';
 const GRACE_MS = 2000;
 
 const spec = HostSpec.parse(await json(process.stdin));
-const { control, hooks, servers, spool } = spec.places;
+const { control, hooks, hookLines, servers, spool } = spec.places;
 removeSockets();
 
 let daemon: Wire<FromHost> | undefined;
@@ -35,11 +36,14 @@ const { keyboard, activity, waits, menus, desks } = session;
 const groups = rememberGroups(spec.id, terminal.process.pid, spec.places.groups);
 terminal.onDrawn(groups.lookSoon);
 
+function hook(call: HookCall): void {
+  groups.lookSoon();
+  session.hook(call);
+}
+
+if (hookLines) serveHookLines(hookLines, hook);
 serveHooks(hooks, {
-  hook(call) {
-    groups.lookSoon();
-    session.hook(call);
-  },
+  hook,
   status(payload) {
     status = payload;
     terminal.noteVimMode(VimStatus.safeParse(payload).data?.vim.mode);
@@ -115,7 +119,7 @@ function end(): void {
 }
 
 function removeSockets(): void {
-  for (const socket of [control, hooks, servers]) if (socket) fs.rmSync(socket, { force: true });
+  for (const socket of [control, hooks, hookLines, servers]) if (socket) fs.rmSync(socket, { force: true });
 }
 
 function exitHost(): never {

@@ -4,6 +4,8 @@ import type { Paths } from '../config/paths.ts';
 export type HostPaths = {
   control: string;
   hooks: string;
+  /** For the hooks that come through socat. */
+  hookLines: string;
   /** Leads to the session's servers. */
   servers: string;
   /** The processes last seen in the session's groups. */
@@ -23,6 +25,7 @@ export function hostPathsOf(paths: Pick<Paths, 'runDir' | 'stateDir'>, id: strin
   return {
     control: path.join(paths.runDir, id + CONTROL_SUFFIX),
     hooks: path.join(paths.runDir, `${id}.hook`),
+    hookLines: path.join(paths.runDir, `${id}.line`),
     servers: path.join(paths.runDir, `${id}.port`),
     groups: path.join(paths.runDir, id + GROUPS_SUFFIX),
     folder,

@@ -18,6 +18,7 @@ export const HostSpec = z.object({
   places: z.object({
     control: z.string(),
     hooks: z.string(),
+    hookLines: z.optional(z.string()),
     servers: z.optional(z.string()),
     groups: z.optional(z.string()),
     spool: z.string(),

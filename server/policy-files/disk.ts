@@ -11,7 +11,8 @@ function entryAt(path: string): Entry {
 /** The real file system. What cannot be looked at counts as missing, as it does for the call itself. */
 export const disk: FileSystem = {
   entry: (path) => orNull(() => entryAt(path)),
-  list: (folder) => orNull(() => fs.readdirSync(folder)) ?? [],
+  // An exception costs ten look-ups, and each call at the gate lists a folder that is seldom there.
+  list: (folder) => (fs.existsSync(folder) ? (orNull(() => fs.readdirSync(folder)) ?? []) : []),
 };
 
 const linkOf = (entry: Entry): string | null => (typeof entry === 'object' ? (entry?.link ?? null) : null);

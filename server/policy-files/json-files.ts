@@ -9,6 +9,10 @@ export type JsonFile<Value> = { file: string; value: Value | null; problem: stri
 /** A second write within one tick of the file system's clock leaves the same stamp, so a young file is always read. */
 const SETTLED_MS = 2000;
 
+/** What differs once a file has been written again. Null for one that is too young to tell. */
+export const stampOf = ({ ino, ctimeMs, size }: fs.Stats): string | null =>
+  Date.now() - ctimeMs > SETTLED_MS ? `${ino} ${ctimeMs} ${size}` : null;
+
 /** Parses JSON as an editor saves it. A missing or blank file is an empty object. */
 export function parseJson<Value>(text: string | null, schema: z.ZodType<Value>): Value {
   if (text?.includes('\0')) throw new Error('it is not saved as UTF-8');
@@ -39,8 +43,7 @@ export function createJsonReader<Value>(schema: z.ZodType<Value>): (file: string
     let reading: JsonFile<Value>;
     try {
       const stats = statOf(file);
-      if (!stats) stamp = 'missing';
-      else if (Date.now() - stats.ctimeMs > SETTLED_MS) stamp = `${stats.ino} ${stats.ctimeMs} ${stats.size}`;
+      stamp = stats ? stampOf(stats) : 'missing';
       if (before && stamp !== null && stamp === before.stamp) return before.reading;
       // Reading a pipe would never end.
       text = stats?.isFile() ? readText(file) : null;

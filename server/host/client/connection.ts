@@ -115,7 +115,7 @@ export function followHost({ log, paths, isStarting, dispatch, onScreen }: Conne
           waiting.clear();
           for (const numbered of readSpool(paths)) take(numbered, []);
           dispatch({ type: 'agent.exited', exit: null, isLate: !isUpToDate });
-          for (const file of [paths.spool, paths.control, paths.hooks, paths.servers, paths.groups])
+          for (const file of [paths.spool, paths.control, paths.hooks, paths.hookLines, paths.servers, paths.groups])
             fs.rmSync(file, { force: true });
           return;
         }

@@ -1,9 +1,11 @@
 import { EventEmitter, once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { lineTarget } from '../../../hook/command.ts';
 import type { AgentDriver } from '../../claude/driver.ts';
 import type { Dispatch } from '../../claude/events.ts';
 import { launchArguments, launchSettings } from '../../claude/launch.ts';
+import { findSocat } from '../../claude/program.ts';
 import { KEYS, paste } from '../../claude/terminal/typing.ts';
 import { writePrivate } from '../../config/private-file.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
@@ -44,7 +46,8 @@ export function createHostedDriver({ paths, db, log, dispatch }: HostedDriverDep
     start(id, launch) {
       const { program, cwd, env, cols, rows } = launch;
       const hostPaths = hostPathsOf(paths, id);
-      writePrivate(hostPaths.settings, JSON.stringify(launchSettings(launch, hostPaths.hooks)));
+      const lines = lineTarget(findSocat(env), hostPaths.hookLines);
+      writePrivate(hostPaths.settings, JSON.stringify(launchSettings(launch, hostPaths.hooks, lines)));
       const args = launchArguments(launch, hostPaths.settings);
       const ports = launch.portMarkers ? { markers: launch.portMarkers, settings: hostPaths.settings } : undefined;
       db.afterCommit(() => {

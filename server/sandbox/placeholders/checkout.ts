@@ -63,9 +63,14 @@ function ignore({ checkout, git, exclude }: ProtectedCheckout, placed: string[],
 
 /** Where the paths really are. One whose folder is missing, or is a link out of the checkout, is left to Claude Code. */
 function located({ checkout, paths }: ProtectedCheckout): string[] {
+  const folders = new Map<string, string>();
+  for (const named of new Set(paths.map((file) => path.dirname(file)))) {
+    const folder = realPath(named);
+    if (within(folder, checkout) && statOf(folder)?.isDirectory()) folders.set(named, folder);
+  }
   const real = paths.flatMap((file) => {
-    const folder = realPath(path.dirname(file));
-    return within(folder, checkout) && statOf(folder)?.isDirectory() ? [path.join(folder, path.basename(file))] : [];
+    const folder = folders.get(path.dirname(file));
+    return folder ? [path.join(folder, path.basename(file))] : [];
   });
   return [...new Set(real)];
 }
