@@ -52,6 +52,15 @@ test('an allowed command waits for a code, which neither the desk nor the chat g
   await session.turnOf(message);
   expect(['two', 'deploy/three'].filter(world.exists)).toHaveLength(2);
   expect(world.model.prompts()).toEqual(['Do all four']);
+
+  // Esc ends the gate's hook, and only its closed connection tells of that.
+  world.model.script('One more', [bash('touch four')]);
+  await session.send('One more');
+  await session.request();
+  desk.press('\x1b');
+  await expect.poll(session.requests).toEqual([]);
+  await session.status('idle');
+  expect(world.exists('four')).toBe(false);
 });
 
 test('the owner sets up an authenticator in the app, and then needs it to change a guard', async ({
