@@ -39,11 +39,10 @@ export async function gatedSide(world: World) {
 }
 
 /** Claude Code alone, with the sandbox of those settings and only these hooks. */
-export async function bareSide(world: World, name: string, settings: string, hooks = {}) {
-  const project = world.makeProject(name);
+export async function bareSide(world: World, project: string, settings: string, hooks = {}) {
   const { sandbox, permissions } = JSON.parse(settings.replaceAll(world.project, project));
   const own = { sandbox, permissions: { ...permissions, allow: ['Bash', 'Edit'] }, hooks };
-  const file = world.write(`${world.root}/${name}.json`, JSON.stringify(own));
+  const file = world.write(`${project}.json`, JSON.stringify(own));
   const desk = openDesk([CLAUDE, '--permission-mode=manual', `--settings=${file}`], project, world.env);
   await desk.shows('❯');
   return { world, project, send: desk.submit, ended: desk.shows };

@@ -24,9 +24,11 @@ const EMPTY_HOOKS = {
 export default async function (): Promise<Figure[]> {
   const world = await startWorld();
   try {
+    // A running Claude Code would write over the list of trusted folders.
+    const [first, second] = ['bare', 'empty'].map((name) => world.makeProject(name));
     const { side: gated, settings } = await gatedSide(world);
-    const bare = await bareSide(world, 'bare', settings);
-    const empty = await bareSide(world, 'empty', settings, EMPTY_HOOKS);
+    const bare = await bareSide(world, first, settings);
+    const empty = await bareSide(world, second, settings, EMPTY_HOOKS);
     const gaps = KINDS.map(() => ({ gated: [], bare: [], empty: [] }));
     const starts: number[] = [];
     for (let round = 0; round <= ROUNDS; round++) {
