@@ -88,13 +88,15 @@ test('an answer is for owners, for once, and confirmed only when the dialog has 
   expect((await answered).outcome).toMatchObject({ result: 'allowed', by: { id: OWNER.id } });
 });
 
-test('a denial that lost the race to a Yes at the desk is corrected by the result', async () => {
+test('a denial that lost the race to a Yes at the desk is never confirmed, and the result says who won', async () => {
   const { ask, approvals, claude, writeResult } = await outside();
   const { id, reply, outcome } = await ask('touch a');
   const answered = approvals.answer(OWNER, id, { decision: 'deny' });
   await reply;
   claude.write({ status: 'busy' });
-  await answered;
+  await answered.catch(() => null);
+  await eventually(() => expect(outcome()).not.toBeNull());
+  expect(outcome()).toMatchObject({ result: 'withdrawn', note: 'It was answered in Claude Code itself.' });
   writeResult('Exit code 1', true);
   await eventually(() => expect(outcome()).toMatchObject({ result: 'allowed', by: { via: 'desk' } }));
 });

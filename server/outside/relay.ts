@@ -6,7 +6,7 @@ import type { Outcome } from '../contract/approvals.ts';
 import type { HooksDriver } from '../host/outside/driver.ts';
 import { lastKeyAt, type Running, type RunningClaude } from '../host/outside/running.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
-import { type CallRecord, witnessedOutcome } from './witness.ts';
+import { type CallRecord, type Given, witnessedOutcome } from './witness.ts';
 
 /** A call as it passed the gate: when that was, and how long the transcript was then. */
 export type GatedCall = { callId?: string; at: number; offset: number };
@@ -35,7 +35,7 @@ type Followed = Relayed &
     wasShown: boolean;
     /** When its dialog was first seen to have gone, or was answered by us. */
     leftAt?: number;
-    given?: { outcome: Outcome; reason?: string; confirmedBy: Confirmation };
+    given?: Given & { confirmedBy: Confirmation };
   };
 
 type RelayDeps = Pick<Infrastructure, 'db' | 'log'> & {
@@ -49,6 +49,8 @@ type RelayDeps = Pick<Infrastructure, 'db' | 'log'> & {
 const LOOK_MS = 200;
 /** The transcript gets this long to say which answer it was, and the next of several dialogs to come up. */
 const SETTLE_MS = 600;
+/** An answer that was taken leaves its result at once. After this long without one, the desk was first. */
+const RESULT_MS = 3000;
 const CORRECT_MS = 60 * 60_000;
 /** Where no key can be seen, as in an editor, a subagent's request is kept from the desk for this long. */
 const HIDDEN_MS = 60_000;
@@ -104,7 +106,8 @@ export function createRelay({ db, log, driver, running, requests, review }: Rela
     const witnessed = isKnown && now ? witnessedOutcome(call, call.leftAt ?? Date.now(), call.given) : null;
     const { outcome } = request.approval;
     if (witnessed) {
-      if (witnessed.result !== outcome?.result) close(request, witnessed);
+      const isNotOurs = call.given !== undefined && witnessed !== call.given.outcome;
+      if (witnessed.result !== outcome?.result || isNotOurs) close(request, witnessed);
     } else if (outcome) {
       const canBeCorrected = call.callId && !call.inSubagent && Date.now() - (call.leftAt ?? 0) < CORRECT_MS;
       if (!canBeCorrected) followed.delete(id);
@@ -112,6 +115,7 @@ export function createRelay({ db, log, driver, running, requests, review }: Rela
     else if (call.given) {
       const hasMovedOn = now.status !== 'waiting' || now.statusAt >= (call.leftAt ?? 0);
       if (isKnown || (hasMovedOn && call.given.confirmedBy === 'status')) close(request, call.given.outcome);
+      else if (now.status !== 'waiting' && Date.now() - (call.leftAt ?? 0) > RESULT_MS) withdraw(request, ANSWERED);
     } else {
       const gone = whyGone(id, call, now);
       call.leftAt = gone ? (call.leftAt ?? Date.now()) : undefined;
@@ -132,12 +136,14 @@ export function createRelay({ db, log, driver, running, requests, review }: Rela
     timer = followed.size > 0 ? setTimeout(lookAtAll, LOOK_MS).unref() : undefined;
   }
 
-  function confirmationOf({ approval }: Request, { result }: Outcome, call: Followed | undefined): Confirmation {
+  function confirmationOf({ approval }: Request, { result, by }: Outcome, call: Followed | undefined): Confirmation {
     if (!call || call.inSubagent || !call.wasShown) return 'sending';
     const isOneOfSeveral = requests
       .open()
       .some((other) => other.approval.sessionId === approval.sessionId && other.approval.id !== approval.id);
-    if (!isOneOfSeveral) return 'status';
+    // The dialog goes on the desk's answer too. A No and a question's answer show in the transcript at once.
+    const showsAtOnce = call.callId && by && (result === 'denied' || approval.subject.kind === 'question');
+    if (!isOneOfSeveral) return showsAtOnce ? 'transcript' : 'status';
     // Between the dialogs of parallel calls the status stays `waiting`, so this one may have had a Yes at the desk.
     const mayBeLate = result === 'denied' && call.callId && lastKeyAt(call.claude) > call.askedAt;
     return mayBeLate ? 'transcript' : 'sending';
@@ -149,7 +155,8 @@ export function createRelay({ db, log, driver, running, requests, review }: Rela
     const call = followed.get(id);
     const answer = agentAnswerOf(request, pendingAnswer);
     const confirmedBy = confirmationOf(request, outcome, call);
-    const given = { outcome, confirmedBy, reason: answer.decision === 'deny' ? answer.reason : undefined };
+    const reason = answer.decision === 'deny' ? answer.reason : undefined;
+    const given = { outcome, confirmedBy, reason, answers: pendingAnswer.answers };
     db.transaction(() => {
       if (confirmedBy === 'sending') requests.close({ ...request, pendingAnswer }, outcome);
       else requests.save({ ...request, pendingAnswer });

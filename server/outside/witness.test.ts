@@ -18,3 +18,11 @@ test("a hook's answer is ours only if it is the one that we gave", () => {
   expect(witnessedOutcome({ hookAllowed: true }, 0, { outcome })).toBe(outcome);
   expect(witnessedOutcome({ hookAllowed: false }, 0, { outcome })).toMatchObject({ result: 'denied', by: null });
 });
+
+test('a question that got another answer than ours was answered at the desk', () => {
+  const given = { outcome: { result: 'allowed', by: PHONE }, answers: { 'Heron or Crane?': 'Crane' } } as const;
+  const answered = (bird: string) =>
+    witnessedOutcome({ result: { outcome: 'done', output: `"Heron or Crane?"="${bird}".`, at: 0 } }, 0, given);
+  expect(answered('Crane')).toBe(given.outcome);
+  expect(answered('Heron')).toMatchObject({ by: { via: 'desk' } });
+});
