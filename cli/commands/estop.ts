@@ -50,9 +50,10 @@ async function engage(): Promise<void> {
   }
   say(
     `E-stop engaged. ${halted === 1 ? '1 session was' : `${halted} sessions were`} stopped; conversations are kept.`,
-    'Nothing runs until `aipager estop resume`.',
+    'Nothing runs under aipager until `aipager estop resume`.',
   );
   try {
+    say(...(await import('../outside-report.ts')).outsideAfterEstop(paths));
     const { actor, audit, settings } = await loadOffline();
     audit.record({ actor, action: 'estop.engaged' });
     if (settings.get().machines.length > 0) say(await awaitMachines(wasEngaged));

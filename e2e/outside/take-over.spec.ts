@@ -131,3 +131,15 @@ test('Home shows a session outside with its timeline and its request, and Take o
   await expect(timeline(app)).toContainText('Taken over from a Claude Code outside aipager');
   await expect(timeline(app)).toContainText('The server is up.');
 });
+
+test('the e-stop names a session outside that it does not reach', async ({ world, openApp }) => {
+  await world.start();
+  const [app] = await Promise.all([openApp(), plainClaude(world)]);
+  await outside(world, ({ hasHooks }) => !hasHooks);
+  expect((await world.cli('estop')).stdout).toMatch(/^NOT stopped: .*shop/m);
+  await app.button(/^E-stop engaged.*Nothing runs under aipager/).click();
+  await expect(sheet(app)).toContainText('The e-stop does not reach shop');
+  await app.check('an e-stop that misses a session outside');
+  await world.cli('outside', 'on');
+  expect((await world.cli('estop')).stdout).toMatch(/^Also stopped: .*shop/m);
+});

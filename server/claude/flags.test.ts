@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readFlags } from './flags.ts';
+import { readFlags, skipsUserHooks } from './flags.ts';
 
 test('flags are sorted into those that last, those that open, the model and the prompt', () => {
   expect(readFlags(['Fix it', '-c', '--model', 'opus', '--effort=high', '--betas', 'a', 'b'])).toEqual({
@@ -48,4 +48,10 @@ test('no arguments get a flag that undoes the gate through to Claude Code', () =
     }),
     { seed: 7, numRuns: 2000 },
   );
+});
+
+test("some flags leave out the user's hooks", () => {
+  const skipping = ['-c --bare', '--safe-mode', '--setting-sources project,local', '--setting-sources='];
+  const keeping = ['-c', '-- --bare', '--setting-sources=project,user'];
+  expect([...skipping, ...keeping].filter((line) => skipsUserHooks(line.split(' ')))).toEqual(skipping);
 });

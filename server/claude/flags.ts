@@ -72,7 +72,9 @@ export function readFlags(args: string[]): Flags {
     const name = SHORT[typed] ?? typed;
     const arity = PASSED[name] ?? OPENING[name];
     if (!arity)
-      throw refuse(`${typed} could get around the gate, so it is not passed on. ${INSTEAD[name] ?? 'Leave it out.'}`);
+      throw refuse(
+        `${typed} could get around the gate, so aipager's sessions do not take it. ${INSTEAD[name] ?? 'Leave it out.'}`,
+      );
     const values = inline === undefined ? takeValues(rest, arity) : [inline];
     if (arity === 'none' && values.length > 0) throw refuse(`${typed} takes no value.`);
     if ((arity === 'one' || arity === 'many') && values.length === 0) throw refuse(`${typed} needs a value.`);
@@ -110,6 +112,13 @@ export function takeFlag(args: string[], flag: string): { rest: string[]; taken?
 /** The values of one flag, among those that `readFlags` has sorted. */
 export function valuesOf(args: string[], flag: string): string[] {
   return args.flatMap((arg) => (arg.startsWith(`${flag}=`) ? [arg.slice(flag.length + 1)] : []));
+}
+
+/** Whether Claude Code, started with these arguments as they were typed, leaves out the hooks in the user's settings. */
+export function skipsUserHooks(args: string[]): boolean {
+  const sources = takeFlag(args, '--setting-sources').taken;
+  if (sources && !/\buser\b/.test(sources.value ?? '')) return true;
+  return ['--bare', '--safe-mode'].some((flag) => takeFlag(args, flag).taken);
 }
 
 /** A flag whose file is gone. Claude Code would exit at once, or go on without it. */

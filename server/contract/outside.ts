@@ -21,6 +21,8 @@ export const OutsideSession = z.object({
   /** It is idle, but a command of its own still runs, such as a server. */
   hasBackgroundCommand: z.boolean(),
   can: Abilities,
+  /** The hooks run in it, so deny rules and the e-stop hold. */
+  hasHooks: z.boolean(),
   cannotTakeOver: z.string().nullable(),
   /** The name of the session of aipager's that has the same conversation open. */
   alsoIn: z.string().nullable(),

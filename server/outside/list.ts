@@ -28,7 +28,7 @@ type OutsideListDeps = Pick<Infrastructure, 'bus' | 'log'> & {
   rights: Rights;
   redactor: Redactor;
   soleWriter: Pick<SoleWriter, 'outside' | 'holderOf'>;
-  driver: Pick<HooksDriver, 'can'>;
+  driver: Pick<HooksDriver, 'can' | 'hasHooks'>;
   /** Whether a new session could resume a conversation from this configuration folder. */
   isResumable(claudeHome: string): boolean;
   /** Whether an app is open. */
@@ -98,6 +98,7 @@ export function createOutsideList(deps: OutsideListDeps): OutsideList {
       ...{ conversationId, cwd, status, runsIn, pid, hasBackgroundCommand, sessionId: outsideId(conversationId) },
       title: title ?? null,
       can: driver.can(claude),
+      hasHooks: driver.hasHooks(claude),
       cannotTakeOver: whyNotTakeOver(claude, title),
       alsoIn: soleWriter.holderOf(conversationId)?.name ?? null,
       updatedAt: Math.max(statusAt, writtenAt(transcript)),

@@ -1,8 +1,9 @@
 import { type ReactElement, useEffect, useState } from 'react';
 import type { EstopState } from '../../server/contract/live.ts';
 import { api } from '../api/client.ts';
-import { receive, useCannotEstop, useLive, useWhyNot } from '../api/live.ts';
+import { liveState, receive, useCannotEstop, useLive, useWhyNot } from '../api/live.ts';
 import { Banner, clock, markBidi, Sheet, toast } from '../kit/index.ts';
+import { Unstopped } from '../outside/Unstopped.tsx';
 import { CodeSheet } from './CodeSheet.tsx';
 
 type Props = { onClose: () => void };
@@ -15,7 +16,9 @@ export default function Estop({ onClose }: Props): ReactElement {
     if (estop.engaged !== wasEngaged) onClose();
   }, [estop.engaged, wasEngaged, onClose]);
   return wasEngaged ? (
-    <ResumeSheet title="Resume work" estop={estop} resume={resumeAll} onClose={onClose} />
+    <ResumeSheet title="Resume work" estop={estop} resume={resumeAll} onClose={onClose}>
+      <Unstopped />
+    </ResumeSheet>
   ) : (
     <Engage estop={estop} onClose={onClose} />
   );
@@ -25,7 +28,7 @@ async function engage(): Promise<void> {
   const now = await api('POST /api/estop');
   receive({ type: 'estop', estop: now });
   if (now.unconfirmed?.length) toast(`Not confirmed yet: ${now.unconfirmed.join(', ')}`, { failed: true });
-  else toast('Everything is stopped');
+  else toast(liveState.get().outside ? 'Everything under aipager is stopped' : 'Everything is stopped');
 }
 
 function Engage({ estop, onClose }: Props & { estop: EstopState }): ReactElement {
@@ -41,6 +44,7 @@ function Engage({ estop, onClose }: Props & { estop: EstopState }): ReactElement
         Ends every running command in every session{isHub && ' on every machine'}, also those in the background. Pending
         requests are denied and queued messages wait.
       </p>
+      <Unstopped />
       <p className="hint">
         Conversations are kept. An owner or admin can resume{estop.resumeNeedsCode && ', with a one-time code'}.
       </p>
@@ -53,9 +57,14 @@ async function resumeAll(code?: string): Promise<void> {
   toast('Resumed');
 }
 
-type ResumeProps = Props & { title: string; estop: EstopState; resume(code?: string): Promise<void> };
+type ResumeProps = Props & {
+  title: string;
+  estop: EstopState;
+  resume(code?: string): Promise<void>;
+  children?: ReactElement;
+};
 
-export function ResumeSheet({ title, estop, resume, onClose }: ResumeProps): ReactElement {
+export function ResumeSheet({ title, estop, resume, onClose, children }: ResumeProps): ReactElement {
   const { by, at, problem, resumeNeedsCode, unconfirmed = [] } = estop;
   const whyNot = useWhyNot('resume', 'resume after an e-stop');
   const cannotStop = useCannotEstop();
@@ -71,6 +80,7 @@ export function ResumeSheet({ title, estop, resume, onClose }: ResumeProps): Rea
           Work may go on there. An offline machine stops when it is back, unless you resume before that.
         </Banner>
       )}
+      {children}
       {by && at && (
         <p>
           {markBidi(by)} engaged the e-stop at {clock(at)}.

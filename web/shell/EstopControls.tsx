@@ -17,6 +17,7 @@ export function EstopButton(): ReactElement {
 /** The banner while the e-stop is engaged, and the sheet that engages or lifts it. */
 export function EstopStrip(): ReactElement {
   const { engaged, by, unconfirmed } = useLive((state) => state.estop);
+  const scope = useLive((state) => (state.outside ? ' under aipager' : ''));
   const open = useStore(sheetOpen);
   return (
     <>
@@ -25,7 +26,7 @@ export function EstopStrip(): ReactElement {
           <Icon name="estop" size={18} />
           <span className="grow">
             E-stop engaged{by && ` by ${by}`}.{' '}
-            {unconfirmed?.length ? `Not confirmed yet: ${unconfirmed.join(', ')}.` : 'Nothing runs.'}
+            {unconfirmed?.length ? `Not confirmed yet: ${unconfirmed.join(', ')}.` : `Nothing runs${scope}.`}
           </span>
           <Icon name="chevron" size={16} />
         </button>

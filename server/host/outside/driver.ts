@@ -22,6 +22,7 @@ export type OutsideSource = { sessionId: string; conversationId: string; transcr
 /** The driver for a Claude Code that aipager did not start. It has the user-level hooks, and no terminal. */
 export type HooksDriver = Pick<AgentDriver, 'answer' | 'isWaiting' | 'hold' | 'close'> & {
   can(claude: RunningClaude): Abilities;
+  hasHooks(claude: RunningClaude): boolean;
   /** A wait that `dispatch` neither answers nor holds is left to Claude Code. */
   listen(dispatch: (source: OutsideSource, event: AgentEvent) => void): void;
 };
@@ -49,6 +50,11 @@ export function hooksBlockedBy(cwd: string, claudeHome: string): string | undefi
   const off = hooksSwitch(layers) ?? (managedOnly?.isManaged && isOn(managedOnly.value) ? managedOnly : undefined);
   return off && `${off.key} in ${off.source}`;
 }
+
+export const hooksRunIn = (
+  paths: Infrastructure['paths'],
+  { claudeHome, cwd, skipsHooks }: Pick<RunningClaude, 'claudeHome' | 'cwd' | 'skipsHooks'>,
+): boolean => !skipsHooks && hooksIn(paths, claudeHome) === 'all' && !hooksBlockedBy(cwd, claudeHome);
 
 export function createHooksDriver({ paths, db, log }: Pick<Infrastructure, 'paths' | 'db' | 'log'>): HooksDriver {
   const { socket, silent } = outsidePlaces(paths);
@@ -90,9 +96,10 @@ export function createHooksDriver({ paths, db, log }: Pick<Infrastructure, 'path
   }
 
   return {
-    can({ claudeHome, cwd, runsIn }) {
+    hasHooks: (claude) => hooksRunIn(paths, claude),
+    can(claude) {
       // A script shows no dialog, and would hang for as long as the hook waits.
-      const answer = runsIn !== 'script' && hooksIn(paths, claudeHome) === 'all' && !hooksBlockedBy(cwd, claudeHome);
+      const answer = claude.runsIn !== 'script' && hooksRunIn(paths, claude);
       return { answer, type: false, steer: false, confine: false };
     },
     listen(dispatch) {

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import { skipsUserHooks } from '../../claude/flags.ts';
 import { SESSION_MARK } from '../../claude/group-witness.ts';
 import type { RunningRecord } from '../../claude/records/running.ts';
 import { orNull } from '../../contract/errors.ts';
@@ -7,9 +8,9 @@ import { readProc } from '../tracing/table.ts';
 
 /**
  * What is known of the process that a record names. `isSure`: it is the very one that wrote the record, so it may be
- * signalled. `hostedAs` is the id of the session of aipager's that it runs in.
+ * signalled. `hostedAs` is the id of the session of aipager's that it runs in. `skipsHooks`: by a flag of its own.
  */
-export type Identity = { isSure: boolean; hostedAs?: string; terminal?: string };
+export type Identity = { isSure: boolean; hostedAs?: string; terminal?: string; skipsHooks?: true };
 
 /** A container that shares the folder has pids of its own. Its record counts for this long after its last change. */
 const FOREIGN_MS = 10 * 60_000;
@@ -30,6 +31,7 @@ function fromProc({ pid, processStart, pidDomain, statusAt }: RunningRecord): Id
       isSure: processStart !== undefined,
       hostedAs: MARK.exec(readProc(pid, 'environ'))?.[1],
       terminal: /^\/dev\/(pts\/|tty)\d+$/.test(input) ? input : undefined,
+      skipsHooks: skipsUserHooks(readProc(pid, 'cmdline').split('\0')) || undefined,
     };
   }
   const namespace = orNull(() => fs.readlinkSync('/proc/self/ns/pid'));
@@ -46,7 +48,12 @@ export function identityInRow(row: string, { startedAt }: RunningRecord): Identi
   const isSame = !state.startsWith('Z') && Date.parse(`${started} UTC`) <= startedAt && /claude/i.test(command);
   if (!isSame) return null;
   const hasTerminal = /^tty\w+$/.test(terminal);
-  return { isSure: true, hostedAs: MARK.exec(command)?.[1], terminal: hasTerminal ? `/dev/${terminal}` : undefined };
+  return {
+    isSure: true,
+    hostedAs: MARK.exec(command)?.[1],
+    terminal: hasTerminal ? `/dev/${terminal}` : undefined,
+    skipsHooks: skipsUserHooks(command.split(' ')) || undefined,
+  };
 }
 
 function fromPs(record: RunningRecord): Identity | null {
