@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { type CommandLine, helpLists, readCommandLine } from '../../server/claude/command-line.ts';
@@ -9,6 +11,7 @@ import { type DeskTarget, openSession, showSession } from '../desk.ts';
 import { printError, say } from '../output.ts';
 import { rulesAbove, sessionNameOf } from './folder.ts';
 import { RUN_REAL_PROGRAM } from './protocol.ts';
+import { ungatedNotice } from './ungated.ts';
 
 type SessionLine = Extract<CommandLine, { kind: 'session' }>;
 
@@ -22,17 +25,19 @@ const hasTerminal = (): boolean => isatty(0) && isatty(1);
 export async function runClaude(args: string[]): Promise<number> {
   const line = await readCommandLine(args, listsCommand);
   if (line.kind === 'tool') return RUN_REAL_PROGRAM;
-  if (line.kind === 'ungated') return runUngated(line.reason, line.isPrinting);
+  if (line.kind === 'ungated') return runUngated(args, line.reason, line.isPrinting);
   const [folder, home] = [process.cwd(), realPath(findPaths().home)];
-  if (!hasTerminal()) return runUngated('Its input or output is not a terminal.');
-  if (process.env[SESSION_MARK]) return runUngated('This shell is inside a session.');
+  if (!hasTerminal()) return runUngated(args, 'Its input or output is not a terminal.');
+  if (process.env[SESSION_MARK]) return runUngated(args, 'This shell is inside a session.');
   if (isWithin(home, folder))
-    return runUngated('This folder is no project. `aipager session NAME` starts a session here all the same.');
+    return runUngated(args, 'This folder is no project. `aipager session NAME` starts a session here all the same.');
 
   const target = await targetOf(args, line, folder);
   if (!target) return 1;
   const above = rulesAbove(folder, home);
   if (above) await warn(`aipager: the rules in ${above} do not hold in a subfolder. Start there to have them.`);
+  if (await isEstopEngaged())
+    await warn('aipager: the e-stop is engaged, so nothing runs until `aipager estop resume`.');
   const { session } = await openSession(target);
   // Attaching clears the screen, so what is on it is moved into the scrollback.
   process.stdout.write('\n'.repeat(process.stdout.rows));
@@ -41,6 +46,13 @@ export async function runClaude(args: string[]): Promise<number> {
   else if (isDetached) say(`${name} runs on under aipager. Come back with: aipager session ${shellWord(name)}`);
   else say(`${name} has ended. Continue it from your phone, or with: aipager resume ${shellWord(name)}`);
   return status === RUN_REAL_PROGRAM ? 1 : (status ?? (failure ? 1 : 0));
+}
+
+/** Resuming removes the file, so an ordinary start need not load its reader. */
+async function isEstopEngaged(): Promise<boolean> {
+  const paths = findPaths();
+  if (!fs.existsSync(path.join(paths.stateDir, 'estop.json'))) return false;
+  return (await import('../../server/guards/estop-file.ts')).readEstop(paths).engaged;
 }
 
 async function listsCommand(word: string): Promise<boolean> {
@@ -53,8 +65,8 @@ async function warn(text: string, isDrawnOver = hasTerminal()): Promise<void> {
   if (isDrawnOver) await sleep(READING_MS);
 }
 
-async function runUngated(reason: string, isPrinting = false): Promise<number> {
-  const text = `aipager: this runs as plain Claude Code, without aipager's rules or your phone.\n${reason}`;
+async function runUngated(args: string[], reason: string, isPrinting = false): Promise<number> {
+  const text = await ungatedNotice(args, reason, isPrinting);
   if (isatty(2)) await warn(text, hasTerminal() && !isPrinting);
   return RUN_REAL_PROGRAM;
 }

@@ -91,6 +91,8 @@ test('a second claude gets a number, and --continue and --resume never make a se
 
   await two.type('claude -r "First task" --permission-mode plan');
   await two.shows(/running as shop[\s\S]*command claude\s+status 1>/);
+  await two.type('claude -c -p "Behind its back"');
+  await two.shows(/second writer[\s\S]*status 1>/);
   await two.type('claude --resume "First task" "One more"');
   await Promise.all([one.shows('More done.'), two.shows('More done.')]);
   await world.cli('session', 'kill', 'shop');
@@ -112,6 +114,10 @@ test('a second claude gets a number, and --continue and --resume never make a se
   const [{ pid }] = JSON.parse(String(spawnSync('claude', ['agents', '--json'], { env: world.env }).stdout));
   process.kill(pid, 'SIGKILL');
   await one.shows(/killed by signal 9\.\s+status 137>/);
+
+  await world.cli('estop');
+  await one.type('claude');
+  await one.shows('the e-stop is engaged');
 });
 
 test('what cannot be hosted goes to the real program, with a line on the terminal and none in a pipe', async ({
@@ -134,6 +140,12 @@ test('what cannot be hosted goes to the real program, with a line on the termina
     await terminal.type(line);
     await terminal.shows(new RegExp(`plain Claude Code.*${reason}.*real: .*status 5>`, 's'));
   }
+
+  await world.cli('outside', 'on');
+  await terminal.type('claude -p Go');
+  await terminal.shows(/no sandbox.*real: .*status 5>/s);
+  await terminal.type('claude -p Go --bare');
+  await terminal.shows(/without aipager's rules.*real: .*status 5>/s);
 
   // As after `npm uninstall -g aipager`.
   const shim = `${world.paths.configDir}/shell/bin/claude`;
