@@ -1,6 +1,6 @@
-import { once } from 'node:events';
-import net from 'node:net';
+import { on, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import WebSocket from 'ws';
 import { chanceOf } from '../faults/chance.ts';
 import { startWorld, type World } from '../harness/start-world.ts';
 import { until } from '../harness/until.ts';
@@ -12,54 +12,48 @@ const SESSIONS = 50;
 const APPS = 10;
 /** Each session makes a call this often on average, which is faster than a real model answers. */
 const PACE_MS = 1000;
+const OPENINGS = 201;
 
 const BARE_SERVER = `
-const body = require('fs').readFileSync(0);
-const server = require('http').createServer((_, reply) => reply.setHeader('content-type', 'application/json').end(body));
-server.listen(0, '127.0.0.1', () => console.log(server.address().port));`;
+const hello = require('fs').readFileSync(0, 'utf8');
+const server = new (require('ws').WebSocketServer)({ host: '127.0.0.1', port: 0 }, () => console.log(server.address().port));
+server.on('connection', (socket) => socket.once('message', () => socket.send(hello)));`;
 
-/** Requests a second over eight connections. The client only counts bytes, so that it is not what is measured. */
-async function rate(port: number, authorization: string): Promise<number> {
-  const request = `GET /api/sessions HTTP/1.1\r\nhost: pager\r\nauthorization: ${authorization}\r\n\r\n`;
-  const end = performance.now() + 1000;
-  let done = 0;
-  async function connection() {
-    const socket = net.connect(port, '127.0.0.1');
-    let left = 0;
-    socket.on('data', (data: Buffer) => {
-      if (left === 0) {
-        const head = data.toString('latin1', 0, data.indexOf('\r\n\r\n') + 4);
-        if (!head.startsWith('HTTP/1.1 200')) throw new Error(head);
-        left = head.length + Number(/content-length: (\d+)/i.exec(head)[1]);
-      }
-      left -= data.length;
-      if (left > 0) return;
-      done++;
-      if (performance.now() < end) socket.write(request);
-      else socket.destroy();
-    });
-    socket.write(request);
+/** Opens a socket and signs in, as the app does, and times that until the `hello` has been parsed. */
+async function greet(port: number, auth: object) {
+  const start = performance.now();
+  const socket = new WebSocket(`ws://127.0.0.1:${port}/api/live`);
+  socket.once('open', () => socket.send(JSON.stringify(auth)));
+  for await (const [data] of on(socket, 'message', { signal: AbortSignal.timeout(60_000) })) {
+    const frame = JSON.parse(String(data));
+    if (frame.type !== 'hello') continue;
+    const ms = performance.now() - start;
+    socket.close();
     await once(socket, 'close');
+    if (frame.sessions.length !== SESSIONS) throw new Error(`The hello lists ${frame.sessions.length} sessions.`);
+    return { ms, text: String(data) };
   }
-  await Promise.all(Array.from({ length: 8 }, connection));
-  return done;
 }
 
 async function listFigure(world: World): Promise<Figure> {
-  const bare = await startNode(BARE_SERVER, JSON.stringify(await world.api().get('/api/sessions')));
+  const auth = { type: 'auth', initData: world.initData(), tab: 'bench', slim: true };
+  const { text } = await greet(world.port, auth);
+  const bare = await startNode(BARE_SERVER, text);
   const [ours, theirs] = [[], []];
-  while (ours.length < 7) {
-    ours.push(await rate(world.port, `tma ${world.initData()}`));
-    theirs.push(await rate(Number(bare.line), `tma ${world.initData()}`));
+  try {
+    while (ours.length < OPENINGS) {
+      ours.push((await greet(world.port, auth)).ms);
+      theirs.push((await greet(Number(bare.line), auth)).ms);
+    }
+  } finally {
+    bare.stop();
   }
-  bare.stop();
-  const what = `Session list with ${SESSIONS} sessions, authenticated`;
   return {
-    what,
-    ours: 1000 / median(ours),
-    baseline: 1000 / median(theirs),
-    baselineName: 'a bare Node server',
-    unit: 'ms each',
+    what: `From opening the app's socket to its list of ${SESSIONS} sessions (${Math.round(text.length / 1000)} KB)`,
+    ours: median(ours),
+    baseline: median(theirs),
+    baselineName: 'a bare WebSocket server',
+    unit: 'ms',
     target: { within: 10 },
   };
 }

@@ -13,13 +13,13 @@ const RECORDED = JSON.parse(fs.readFileSync(new URL('fixtures/turn.json', import
 const QUIET_CLAUDE = `#!/bin/sh
 [ "$1" = --version ] && exec echo 2.1.358
 printf '\\033]0;◐ Working\\007──────────\\r\\n❯ \\r\\n──────────\\r\\n'
-exec cat >/dev/null
 `;
 
 export type Replayed = Awaited<ReturnType<typeof replayedSession>>;
 
-export async function useQuietClaude(world: World): Promise<void> {
-  const program = world.write(`${world.root}/quiet-claude`, QUIET_CLAUDE);
+/** `rest` is the command that it then runs. */
+export async function useQuietClaude(world: World, rest = 'exec cat >/dev/null'): Promise<void> {
+  const program = world.write(`${world.root}/quiet-claude`, `${QUIET_CLAUDE}${rest}\n`);
   fs.chmodSync(program, 0o755);
   await world.configure({ claude: { path: program }, notifications: { answers: false } });
 }

@@ -1,21 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { orNull } from '../../server/contract/errors.ts';
 import { openDatabase } from '../../server/store/database.ts';
 import type { World } from '../harness/start-world.ts';
 import { wholeTimeline } from './mirror.ts';
+import { commandsIn } from './processes.ts';
+import { heardFrom } from './witnesses.ts';
 import type { Worker } from './worker.ts';
 
 export type Evidence = Awaited<ReturnType<typeof gatherEvidence>>;
 
-const promptFile = (world: World) => path.join(world.root, 'prompts.jsonl');
 const linesOf = (file: string) => fs.readFileSync(file, 'utf8').split('\n').filter(Boolean);
-
-/** A hook of the user's own, which writes down every prompt that Claude Code takes. */
-export function witnessPrompts(world: World): void {
-  const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: `cat >> '${promptFile(world)}'` }] }] };
-  world.write(path.join(world.home, '.claude/settings.json'), JSON.stringify({ hooks }));
-}
 
 /** What happened, from witnesses outside the product, beside what the product says happened. */
 export async function gatherEvidence(worlds: World[], workers: Worker[]) {
@@ -24,11 +20,23 @@ export async function gatherEvidence(worlds: World[], workers: Worker[]) {
   for (const { folder } of workers)
     for (const mark of fs.readdirSync(path.join(folder, 'ran')))
       runs.set(mark, Math.max(1, linesOf(path.join(folder, 'ran', mark)).length));
-  const prompts = worlds.map((world) => fs.readFileSync(promptFile(world), { encoding: 'utf8', flag: 'a+' })).join();
-  const submitted = [...prompts.matchAll(/Task (m\d+x)/g)].map(([, mark]) => mark);
+  const folders = workers.map(({ folder }) => folder);
+  const ended = folders.flatMap((folder) => fs.readdirSync(path.join(folder, 'ended')));
+  const alive = commandsIn(folders).flatMap((command) => /^\S*sh \.\/mark \w+ (c\d+x)/.exec(command)?.[1] ?? []);
+  const heard = worlds.flatMap(heardFrom);
 
   const timelines = await Promise.all(
-    workers.map(({ id }) => wholeTimeline(hub.api(), id).then(({ events }) => events)),
+    workers.map(({ id, name }) =>
+      wholeTimeline(hub.api(), id).then(({ events }) => events.map((event) => ({ ...event, session: name }))),
+    ),
+  );
+  const tasks = await Promise.all(
+    workers.map(({ id }) =>
+      hub
+        .api()
+        .get(`/api/sessions/${id}/tasks`)
+        .then(({ tasks }) => tasks),
+    ),
   );
   // The API lists only the requests that are open.
   const requests = worlds.flatMap((world) => {
@@ -37,5 +45,18 @@ export async function gatherEvidence(worlds: World[], workers: Worker[]) {
     db.close();
     return rows.map(({ body }) => JSON.parse(body).approval);
   });
-  return { runs, submitted, events: timelines.flat(), requests, chat: hub.telegram.messages() };
+  return {
+    runs,
+    ended,
+    alive,
+    heard,
+    events: timelines.flat(),
+    tasks: tasks.flat(),
+    requests,
+    chat: hub.telegram.messages(),
+  };
 }
+
+/** With the part that the daemon has set aside for its size. */
+export const wholeLog = (world: World): string =>
+  (orNull(() => fs.readFileSync(`${world.paths.logFile}.1`, 'utf8')) ?? '') + world.log();

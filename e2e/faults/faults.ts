@@ -3,19 +3,25 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { World } from '../harness/start-world.ts';
 import { until } from '../harness/until.ts';
 import type { Remote } from '../machines/linked.ts';
+import { after, HOUR } from '../usage/subscription.ts';
 import type { Answering } from './answering.ts';
 import type { Chance } from './chance.ts';
+import type { Ledger } from './ledger.ts';
 import type { Mirror } from './mirror.ts';
-import { freeDisk, hostAndClaude, limitFileSize, signal } from './processes.ts';
+import { hostAndClaude, liftFileSizeLimit, limitFileSize, signal } from './processes.ts';
+import { emptyDisk, fillDisk } from './small-disk.ts';
+import type { Worker } from './worker.ts';
 
-/** `ms` is how long the fault lasts, and `sessionId` the session whose moment it is aimed at. */
+/** `ms` is how long the fault lasts, `target` the session whose moment it is aimed at, and `disk` the small file system. */
 type Scene = {
   world: World;
   remote?: Remote;
   mirror: Mirror;
   answering: Answering;
   chance: Chance;
-  sessionId: string;
+  ledger: Ledger;
+  disk: string;
+  target: Worker;
   ms: number;
 };
 
@@ -24,12 +30,57 @@ type Fault = { part: string; strike(scene: Scene): unknown };
 
 const kill = (which: 'host' | 'claude'): Fault => ({
   part: 'sessions',
-  strike: ({ sessionId }) =>
+  strike: ({ target, ledger }) =>
     until(`a ${which} to kill`, () => {
-      const pid = hostAndClaude(sessionId)?.[which];
-      return pid && signal(pid, 'SIGKILL');
+      const [pids, at] = [hostAndClaude(target.id), Date.now()];
+      if (!pids || !signal(pids[which], 'SIGKILL')) return false;
+      const cause = which === 'host' ? 'host killed' : 'Claude killed';
+      return ledger.deaths.push({ session: target.name, cause, at, claude: pids.claude });
     }),
 });
+
+const diskFault = (strike: (scene: Scene) => Promise<void>): Fault => ({
+  part: 'daemon',
+  async strike(scene) {
+    const from = Date.now();
+    await strike(scene);
+    scene.ledger.diskFaults.push({ from, to: Date.now() });
+  },
+});
+
+async function fillStateFolder({ world, disk, chance, ms }: Scene): Promise<void> {
+  // SQLite reuses the room that its log already has, so that only other files fail. A clean stop gives that room back.
+  if (chance.odds(0.5)) await world.stop().then(() => world.start());
+  try {
+    // Whatever is deleted meanwhile is taken too.
+    for (const end = Date.now() + ms; Date.now() < end; await sleep(50)) fillDisk(disk);
+  } finally {
+    emptyDisk(disk);
+  }
+}
+
+async function refuseWrites({ world, chance, ms }: Scene): Promise<void> {
+  // No write at all, or one that is torn a little way into what the database adds next.
+  const room = chance.odds(0.5) ? 0 : fs.statSync(`${world.paths.databaseFile}-wal`).size + chance.between(0, 9999);
+  limitFileSize(world.daemon().pid, room);
+  await sleep(ms);
+  liftFileSizeLimit(world.daemon().pid);
+}
+
+/** The limit's time begins with the first request that it refuses. */
+async function spendQuota({ target, ms }: Scene): Promise<void> {
+  let resetsAt: number;
+  const fiveHour = {
+    used: 1,
+    get resetsAt() {
+      resetsAt ??= after(ms);
+      return resetsAt;
+    },
+  };
+  target.home.model.setQuota({ fiveHour, sevenDay: { used: 0.1, resetsAt: after(50 * HOUR) } });
+  await until('a request to refuse', () => resetsAt);
+  await sleep(resetsAt - Date.now());
+}
 
 async function restart(world: World, ms: number): Promise<void> {
   await world.kill();
@@ -76,16 +127,8 @@ export const LINK_FAULTS: Record<string, Fault> = {
 export const FAULTS: Record<string, Fault> = {
   'daemon killed': { part: 'daemon', strike: ({ world, ms }) => restart(world, ms) },
   'daemon frozen': { part: 'daemon', strike: ({ world, ms }) => freeze(world, ms) },
-  'disk full': {
-    part: 'daemon',
-    async strike({ world, chance, ms }) {
-      // No write at all, or one that is torn a little way into what the database adds next.
-      const room = chance.odds(0.5) ? 0 : fs.statSync(`${world.paths.databaseFile}-wal`).size + chance.between(0, 9999);
-      limitFileSize(world.daemon().pid, room);
-      await sleep(ms);
-      freeDisk(world.daemon().pid);
-    },
-  },
+  'disk full': diskFault(fillStateFolder),
+  'writes refused': diskFault(refuseWrites),
   'host killed': kill('host'),
   'Claude killed': kill('claude'),
   'WebSocket dropped': { part: 'app', strike: ({ mirror }) => until('a socket to drop', mirror.drop) },
@@ -113,8 +156,9 @@ export const FAULTS: Record<string, Fault> = {
   },
   'model API error': {
     part: 'model',
-    strike: ({ world, chance }) => world.model.failNext(chance.pick([400, 429, 500, 529])),
+    strike: ({ target, chance }) => target.home.model.failNext(chance.pick([400, 429, 500, 529])),
   },
+  'usage limit': { part: 'quota', strike: spendQuota },
   'racing answers': { part: 'people', strike: ({ answering }) => answering.race() },
   ...LINK_FAULTS,
 };

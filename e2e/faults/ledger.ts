@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import type { Refusal } from '../stand-ins/model.ts';
 
 /** `asked` needs a person, `free` has an allow rule and `barred` a deny rule. */
 export type CallKind = 'asked' | 'free' | 'barred';
@@ -12,7 +13,21 @@ export type Answer = {
   decision: Decision;
   accepted: boolean;
 };
-export type Message = { session: string; via: 'app' | 'chat'; accepted: boolean; reachedModel: boolean };
+/** `isCorrection`: it may join a running turn. */
+export type Message = {
+  session: string;
+  via: 'app' | 'chat';
+  isCorrection: boolean;
+  sentAt: number;
+  accepted: boolean;
+  reachedModel: boolean;
+};
+/** A shell that runs beside the turn. A server has no `exitCode`, since it never ends by itself. */
+export type Shell = { session: string; at: number; exitCode?: number; isStopped: boolean };
+/** A session's host or its Claude Code was killed. `claude` is the process id that Claude Code had. */
+export type Death = { session: string; cause: string; at: number; claude: number };
+/** A request of a session's main conversation. `task` is the message that began its turn, if one did. */
+export type ModelRequest = { session: string; at: number; task?: string; refusal?: Refusal };
 
 /** The points in a session's work at which a fault is aimed. */
 export const MOMENTS = ['message', 'call', 'request', 'answer', 'reply'] as const;
@@ -28,7 +43,12 @@ export function createLedger(trace: (line: string) => void) {
     /** By their marks: `m7x` is a message and `c7x` a call. */
     messages: new Map<string, Message>(),
     calls: new Map<string, CallKind>(),
+    shells: new Map<string, Shell>(),
     answers: [] as Answer[],
+    deaths: [] as Death[],
+    modelRequests: [] as ModelRequest[],
+    /** The times in which the daemon's writes were made to fail. */
+    diskFaults: [] as { from: number; to: number }[],
     violations,
     trace,
     violate(what: string) {
@@ -49,3 +69,5 @@ export function createLedger(trace: (line: string) => void) {
 }
 
 export const callMark = (input: unknown): string | undefined => /\bc\d+x\b/.exec(JSON.stringify(input))?.[0];
+
+export const messageMarks = (text: string): string[] => [...text.matchAll(/Task (m\d+x)/g)].map(([, mark]) => mark);

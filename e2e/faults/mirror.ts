@@ -25,6 +25,8 @@ export function openMirror(api: Api, onRequest: (card) => void) {
   const pending = new Map();
   /** Also those that a later event with the same id has replaced. */
   const messages = new Map<string, string>();
+  /** When each event was first shown in the state that it has now. */
+  const since = new Map<string, { state: string; at: number }>();
   let live: Awaited<ReturnType<Api['live']>> | null = null;
   let rev = 0;
   let isOpen = true;
@@ -38,7 +40,10 @@ export function openMirror(api: Api, onRequest: (card) => void) {
   const lacking = new Set<string>();
 
   function merge(event): void {
-    if (event.rev > (events.get(keyOf(event))?.rev ?? -1)) events.set(keyOf(event), event);
+    const key = keyOf(event);
+    if (event.rev <= (events.get(key)?.rev ?? -1)) return;
+    events.set(key, event);
+    if (since.get(key)?.state !== event.state) since.set(key, { state: event.state, at: Date.now() });
   }
 
   async function reload(sessionId: string): Promise<void> {
@@ -78,6 +83,7 @@ export function openMirror(api: Api, onRequest: (card) => void) {
     events,
     pending,
     messages,
+    since,
     /** Cuts the connection with no goodbye. False if there was none. */
     drop(): boolean {
       live?.socket.terminate();

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { SESSION_MARK } from '../../server/claude/group-witness.ts';
+import { orNull } from '../../server/contract/errors.ts';
 
 function read(pid: number, file: string): string {
   try {
@@ -24,6 +25,14 @@ export function hostAndClaude(sessionId: string): { host: number; claude: number
   return claude ? { host: parentOf(claude), claude } : undefined;
 }
 
+/** The command lines of the processes that work in one of these folders. */
+export const commandsIn = (folders: string[]): string[] =>
+  fs
+    .readdirSync('/proc')
+    .map(Number)
+    .filter((pid) => pid && folders.includes(orNull(() => fs.readlinkSync(`/proc/${pid}/cwd`))))
+    .map((pid) => read(pid, 'cmdline').replaceAll('\0', ' '));
+
 /** False if the process had already ended. */
 export function signal(pid: number, name: NodeJS.Signals): boolean {
   try {
@@ -39,12 +48,13 @@ export function limitFileSize(pid: number, bytes: number | 'unlimited'): void {
 }
 
 /** Lifts the limit from a process and from those that inherited it meanwhile. */
-export function freeDisk(pid: number): void {
+export function liftFileSizeLimit(pid: number): void {
   if (!/^Max file size\s+\d/m.test(read(pid, 'limits'))) return;
   try {
     limitFileSize(pid, 'unlimited');
   } catch {
     return; // It has ended.
   }
-  for (const other of fs.readdirSync('/proc').map(Number)) if (other && parentOf(other) === pid) freeDisk(other);
+  for (const other of fs.readdirSync('/proc').map(Number))
+    if (other && parentOf(other) === pid) liftFileSizeLimit(other);
 }

@@ -1,17 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { World } from '../harness/start-world.ts';
-import { type Remote, startRemote } from '../machines/linked.ts';
+import type { Remote } from '../machines/linked.ts';
+import { subscribe } from '../usage/subscription.ts';
 import { startAnswering } from './answering.ts';
 import { chanceOf } from './chance.ts';
-import { checkCalls, checkLog, checkMessages, checkMirror, checkRequests } from './checks.ts';
-import { gatherEvidence, witnessPrompts } from './evidence.ts';
-import { FAULTS, LINK_FAULTS } from './faults.ts';
+import { CHECKS, checkLog } from './checks.ts';
+import { gatherEvidence, wholeLog } from './evidence.ts';
+import { FAULTS } from './faults.ts';
 import { createLedger, MOMENTS } from './ledger.ts';
 import { openMirror } from './mirror.ts';
+import { reportOf } from './report.ts';
 import { RULES } from './script.ts';
+import { witnessClaude, witnessModel } from './witnesses.ts';
 import { makeWorkplace, startWorker } from './worker.ts';
 
-export type Plan = { seed: number; count: number; sessions: number; kinds: string[]; trace(line: string): void };
+export type Plan = { seed: number; count: number; sessions: number; kinds: string[] };
+/** `disk` is the small file system that has the state folder of `world`. */
+type Stage = { world: World; remote?: Remote; disk: string; trace(line: string): void };
 
 /** Past the 30 s for which a call waits at the gate. Only a long run has time for it. */
 const LONG_MS = 33_000;
@@ -20,21 +25,13 @@ const LONG_RUN = 100;
 const SETTLE_MS = 300_000;
 
 /** Keeps sessions at work under faults, lets all come to rest, and compares the product's record with what happened. */
-export async function runFaults(world: World, plan: Plan) {
-  const remote = plan.kinds.some((kind) => kind in LINK_FAULTS) ? await startRemote(world, 'laptop') : undefined;
-  try {
-    return await run(world, remote, plan);
-  } finally {
-    if (remote) plan.trace(`The second machine's log:\n${remote.world.log()}`);
-    await remote?.close();
-  }
-}
-
-async function run(world: World, remote: Remote | undefined, { seed, count, sessions, kinds, trace }: Plan) {
+export async function runFaults({ world, remote, disk, trace }: Stage, { seed, count, sessions, kinds }: Plan) {
   const ledger = createLedger(trace);
   const worlds = remote ? [world, remote.world] : [world];
   for (const one of worlds) {
-    witnessPrompts(one);
+    subscribe(one);
+    witnessClaude(one);
+    witnessModel(one, ledger);
     await one.configure({ permissions: RULES, security: { audit: { enabled: true } } });
   }
   await (remote ? remote.link() : world.start());
@@ -51,7 +48,7 @@ async function run(world: World, remote: Remote | undefined, { seed, count, sess
     Promise.all(worlds.map((one) => one.configure({ links: { silence_seconds } })));
   // So short a silence lets a fault of a few seconds end the link.
   await setSilence(2);
-  const struck = Object.fromEntries(kinds.map((kind) => [kind, 0]));
+  const struck: string[] = [];
 
   /** Deals the kinds like cards, so that every round has each of them. */
   async function strikeAll(): Promise<void> {
@@ -75,17 +72,17 @@ async function run(world: World, remote: Remote | undefined, { seed, count, sess
         remote,
         mirror,
         answering,
-        sessionId: target.id,
+        ledger,
+        disk,
+        target,
         ms,
         chance: chanceOf(seed, `fault ${number}`),
       };
       const over = Promise.resolve(strike(scene)).then(
-        () => trace(`over ${number}: ${kind} (${++struck[kind]})`),
+        () => trace(`over ${number}: ${kind} (${struck.push(kind)})`),
         (error) => ledger.violate(`Fault ${number}, ${kind}: ${error.message}`),
       );
       parts.set(part, over);
-      // The stand-in keeps every request, and each holds a whole conversation.
-      for (const { model } of worlds) model.requests.length = 0;
     }
     await Promise.all(parts.values());
   }
@@ -98,10 +95,9 @@ async function run(world: World, remote: Remote | undefined, { seed, count, sess
 
   // Subagents, chat messages and edits may still be on their way, so a finding counts once nothing moves any more.
   async function look() {
-    await Promise.all(workers.map((worker) => worker.rest()));
+    await Promise.all(workers.map((worker) => worker.stopServers(0).then(worker.rest)));
     const evidence = await gatherEvidence(worlds, workers);
-    const checks = [checkCalls, checkRequests, checkMessages].flatMap((check) => [...check(ledger, evidence)]);
-    return { evidence, found: [...checks, ...checkMirror(mirror, evidence)] };
+    return { evidence, found: CHECKS.flatMap((check) => [...check(ledger, evidence, mirror)]) };
   }
   let { evidence, found } = await look();
   const lastMove = () =>
@@ -114,20 +110,15 @@ async function run(world: World, remote: Remote | undefined, { seed, count, sess
     ({ evidence, found } = await look());
   }
   mirror.close();
-  for (const what of [...found, ...worlds.flatMap((one) => [...checkLog(one.log())])]) ledger.violate(what);
+  const logged = [
+    ...checkLog(wholeLog(world), ledger.diskFaults),
+    ...checkLog(remote ? wholeLog(remote.world) : '', []),
+  ];
+  for (const what of [...found, ...logged]) ledger.violate(what);
   for (const one of worlds) {
     const audit = await one.cli('audit', 'verify');
     if (audit.code !== 0) ledger.violate(`The audit log does not verify: ${audit.stdout}${audit.stderr}`);
   }
 
-  const tally = (keys: string[]) =>
-    Object.fromEntries([...new Set(keys)].sort().map((key) => [key, keys.filter((one) => one === key).length]));
-  return {
-    struck,
-    messages: tally(evidence.events.filter(({ type }) => type === 'message').map(({ state }) => state)),
-    calls: { made: ledger.calls.size, ran: evidence.runs.size },
-    requests: tally(evidence.requests.map(({ outcome }) => [outcome?.result, outcome?.by?.via].join(' ').trim())),
-    violations: ledger.violations,
-    evidence,
-  };
+  return { report: reportOf(ledger, evidence, mirror, struck), evidence, ledger };
 }

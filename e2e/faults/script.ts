@@ -5,8 +5,14 @@ import type { Chance } from './chance.ts';
 import type { CallKind, Ledger } from './ledger.ts';
 
 export const RULES = { allow: ['Bash(./mark free *)'], deny: ['Bash(./mark barred *)'] };
-/** Each call leaves a file named for its mark, with a line for every time that it ran. */
-export const MARK_PROGRAM = '#!/bin/sh\necho ran >> "ran/$2"\nsleep "$3"\n';
+/** Each call leaves a file named for its mark, with a line for every time that it ran, and another when it has ended. */
+export const MARK_PROGRAM = `#!/bin/sh
+echo ran >> "ran/$2"
+sleep "$3"
+: > "ended/$2"
+exit "\${4:-0}"
+`;
+const SERVER_SECONDS = 86_400;
 
 type Turn = { world: World; ledger: Ledger; chance: Chance; session: { name: string; folder: string } };
 
@@ -23,6 +29,13 @@ export function scriptTurn({ world, ledger, chance, session }: Turn, message: st
     tool: 'Write',
     input: { file_path: path.join(session.folder, 'ran', newMark('asked')), content: 'ran\n' },
   });
+  function background(kind: CallKind, seconds: number, exitCode?: number): Move {
+    const mark = newMark(kind);
+    ledger.shells.set(mark, { session: session.name, at: Date.now(), exitCode, isStopped: false });
+    return bash(`./mark ${kind} ${mark} ${seconds} ${exitCode ?? 0}`, { run_in_background: true });
+  }
+  const [seconds, exitCode] = [chance.between(1, 4), chance.pick([0, 0, 3])];
+  const shellKind = chance.pick(['asked', 'free'] as const);
   function delegate(): Move {
     const prompt = `Errand e${ledger.messages.size}-${ledger.calls.size}x`;
     world.model.script(prompt, [() => command('asked')]);
@@ -37,18 +50,12 @@ export function scriptTurn({ world, ledger, chance, session }: Turn, message: st
     () => ({ tools: [command('asked'), command('asked')] }),
     write,
     delegate,
+    () => background(shellKind, seconds, exitCode),
+    () => background(shellKind, SERVER_SECONDS),
   ];
 
-  const [first, ...rest] = Array.from({ length: chance.between(1, 2) }, () => chance.pick(moves));
   const steps: Step[] = [
-    () => {
-      ledger.messages.get(message).reachedModel = true;
-      // Corrections from the chat can come as one prompt, of which only one script is played.
-      for (const [, mark] of JSON.stringify(world.model.requests.at(-1)?.messages ?? []).matchAll(/Task (m\d+x)/g))
-        ledger.messages.get(mark).reachedModel = true;
-      return first();
-    },
-    ...rest,
+    ...Array.from({ length: chance.between(1, 2) }, () => chance.pick(moves)),
     () => {
       ledger.reach('reply', session.name, message);
       return `Finished ${message}.`;

@@ -1,6 +1,6 @@
 import { bash, expect, OWNER, test, until, type World } from '../harness/world.ts';
 import { atDesk } from './answering.ts';
-import { freeDisk, hostAndClaude, limitFileSize, signal } from './processes.ts';
+import { hostAndClaude, liftFileSizeLimit, limitFileSize, signal } from './processes.ts';
 
 // The short run seldom hits these moments, so they are staged.
 
@@ -57,7 +57,7 @@ test('on a full disk a message is refused and never shown, and one from the chat
   });
   world.telegram.user(OWNER).send('From the chat');
   await until('the bot to notice', async () => (await world.cli('status')).stdout.includes('cannot be stored'));
-  freeDisk(world.daemon().pid);
+  liftFileSizeLimit(world.daemon().pid);
 
   await live.frame(({ event }) => event?.text === 'From the chat' && event.state === 'delivered');
   expect(JSON.stringify(live.frames)).not.toContain('No room');

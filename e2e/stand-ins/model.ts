@@ -23,6 +23,9 @@ export type Move = {
 /** A subscription's two windows: the share of each that is used, and when it is reset, in epoch milliseconds. */
 export type Quota = Record<'fiveHour' | 'sevenDay', { used: number; resetsAt: number }>;
 
+/** Why a request got no reply: a window is used up, or the HTTP status of an error. */
+export type Refusal = 'quota' | number;
+
 /** The window that is used up, if one is. */
 const spentWindow = (quota: Quota) =>
   (['sevenDay', 'fiveHour'] as const).find((name) => quota[name].used >= 1 && quota[name].resetsAt > Date.now());
@@ -67,6 +70,7 @@ export async function startModel() {
   const faults: number[] = [];
   let unscripted = 'Done.';
   let quota: Quota | undefined;
+  let watcher: (request, refusal?: Refusal) => void = () => {};
 
   /** One without tools is an errand of Claude Code's own, and may come at any time. */
   const lastRequest = () => requests.findLast(({ tools }) => tools?.length);
@@ -114,10 +118,13 @@ export async function startModel() {
     if (quota) {
       if (quota.fiveHour.resetsAt <= Date.now()) quota.fiveHour = { used: 0, resetsAt: Date.now() + 5 * 3_600_000 };
       for (const [name, value] of Object.entries(quotaHeaders(quota))) response.setHeader(name, value);
-      if (spentWindow(quota))
+      if (spentWindow(quota)) {
+        watcher(request, 'quota');
         return send(429, { type: 'error', error: { type: 'rate_limit_error', message: 'The quota is used up.' } });
+      }
     }
     const move = faults.length > 0 && request.tools?.length ? { error: faults.shift() } : await nextMove(request);
+    watcher(request, move.error);
     if (move.error) {
       return send(move.error, { type: 'error', error: { type: 'api_error', message: 'The scripted model failed.' } });
     }
@@ -147,6 +154,10 @@ export async function startModel() {
     /** Answers as to a subscriber from now on, and refuses every request while a window is used up. */
     setQuota(next: Quota) {
       quota = next;
+    },
+    /** Tells of each request as it is answered or refused. */
+    watch(listener: typeof watcher) {
+      watcher = listener;
     },
     failNext: (status: number) => void faults.push(status),
     close() {
