@@ -105,6 +105,15 @@ export function createLinkedMachine(name: string, deps: LinkedMachineDeps): Link
     if (session) publish({ type: 'session', session: sessionOf(session) });
   }
 
+  /** Messages are refused for a session that is unknown or has ended, so a crash must not bring either state back. */
+  function receiveSession(session: Session): boolean {
+    const before = mirror.sessions.get(session.id);
+    if (!mirror.setSession(session)) return false;
+    if (!before || Boolean(before.ended) !== Boolean(session.ended)) save();
+    announceSession(session.id);
+    return true;
+  }
+
   function announceRequest(request: FeedRequest): void {
     const approval = approvalOf(request);
     const { id, outcome } = approval;
@@ -137,7 +146,7 @@ export function createLinkedMachine(name: string, deps: LinkedMachineDeps): Link
           if (mirror.sessions.has(id)) desks.set(id, Date.now() - agoMs);
         return;
       case 'session':
-        return void (mirror.setSession(frame.session) && announceSession(frame.session.id));
+        return void receiveSession(frame.session);
       case 'event':
         rev = frame.event.rev;
         return void receiveEvent(frame.event);
@@ -164,11 +173,8 @@ export function createLinkedMachine(name: string, deps: LinkedMachineDeps): Link
     ...{ name, connection, mirror, waiting, remoteStop, sessionOf, approvalOf, receiveRequest },
     meOf: (personId) => mirror.facts().people.find(({ id }) => id === personId) ?? null,
     adopt(reported) {
-      if (!mirror.sessions.has(reported.id)) {
-        if (!mirror.setSession(reported))
-          throw new Refusal('failed', `${name} answered with a session that is not its own.`);
-        announceSession(reported.id);
-      }
+      if (!mirror.sessions.has(reported.id) && !receiveSession(reported))
+        throw new Refusal('failed', `${name} answered with a session that is not its own.`);
       return sessionOf(reported);
     },
     deskAt: (sessionId) => desks.get(sessionId) ?? 0,

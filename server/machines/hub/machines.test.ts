@@ -12,6 +12,7 @@ import { openDatabase } from '../../store/database.ts';
 import { STREAMS } from '../link/protocol.ts';
 import RECORDED from './fixtures/feed.json' with { type: 'json' };
 import { createMachines } from './machines.ts';
+import { createMachineStore } from './store.ts';
 
 const DEV = { id: 1001, name: 'Dev', via: 'app' } as const;
 const sessionOf = (id: string) => ({ ...RECORDED.session, id });
@@ -84,7 +85,7 @@ function makeHub() {
     await machine.connection.ready();
     return { machine, send, ended, cut: () => up.destroy() };
   }
-  return { machines, events, notices, connect };
+  return { db, machines, events, notices, connect };
 }
 
 test("a machine cannot speak of the hub's sessions and requests, or of another machine's", async () => {
@@ -128,6 +129,18 @@ test('a frame that cannot be read ends the link with the cause, and a request th
     { type: 'event', event: { rev: 5 } },
     { type: 'approval_closed', approval: { id: 'ra' }, outcome: { result: 'withdrawn' } },
   ]);
+});
+
+test('a session that begins, ends or is resumed is stored before anyone hears of it', async () => {
+  const { db, machines, connect } = makeHub();
+  const { send } = await connect('one', {});
+  const stored = [];
+  machines.bus.subscribe(({ type }) => type === 'session' && stored.push(createMachineStore(db).sessions('one')));
+  const live = sessionOf('a');
+  const ended = { ...live, status: 'ended', ended: { reason: 'It was killed.', failed: true } };
+  send(...[live, ended, live].map((session) => ({ type: 'session', session })));
+  await vi.waitUntil(() => stored.length === 3, { timeout: 30_000 });
+  expect(stored.map(([session]) => session?.status)).toEqual([live.status, 'ended', live.status]);
 });
 
 test('a message whose reply is lost goes out again as the same one, no longer interrupts, and shows its refusal', async () => {
