@@ -63,3 +63,22 @@ test('on a full disk a message is refused and never shown, and one from the chat
   expect(JSON.stringify(live.frames)).not.toContain('No room');
   expect(await session.events('message')).toHaveLength(1);
 });
+
+test('a card that may have arrived unconfirmed is followed by its outcome, also after a crash', async ({ world }) => {
+  world.model.script('Make the file', [bash('touch made.txt')]);
+  const session = await world.session();
+  await until('the bot', () => world.log().includes('Connected as'));
+  world.telegram.setDown(true);
+  await session.send('Make the file');
+  const request = await session.request();
+  await until('a try at the card', () => world.log().includes(`"key":"request ${request.id}`));
+  await world.kill();
+
+  await allowAtDesk(world, session.id);
+  await world.start();
+  await session.event(({ type }) => type === 'turn');
+  world.telegram.setDown(false);
+
+  const card = await world.telegram.user(OWNER).waitFor('touch made.txt');
+  expect(card.text.split('\n')[0]).toContain('Allowed');
+});

@@ -101,6 +101,7 @@ test("another bot keeps what is unsent, and forgets the old one's messages", () 
   outbox.add(post('sent'));
   drain(outbox);
   outbox.add(post('unsent'));
+  outbox.noteAttempt(outbox.next(1), 7);
   outbox.adopt(7);
   expect(outbox.ofMessage(1, 1).key).toBe('sent');
   outbox.adopt(8);

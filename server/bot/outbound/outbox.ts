@@ -65,11 +65,13 @@ const OutboxRow = z.object({
   requestId: z.string().nullable(),
   memo: jsonColumn(Memo),
   messageId: z.number().nullable(),
+  /** The bot that sent it or, with no `messageId`, that may have: a crash or an outage can swallow Telegram's reply. */
+  botId: z.number().nullable(),
 });
 export type OutboxRow = z.infer<typeof OutboxRow>;
 
 const COLUMNS = `id, chat_id AS chatId, key, content, content AS stored, readers, session_id AS sessionId,
-  request_id AS requestId, coalesce(memo, '{}') AS memo, message_id AS messageId`;
+  request_id AS requestId, coalesce(memo, '{}') AS memo, message_id AS messageId, bot_id AS botId`;
 const DAY_MS = 24 * 60 * 60 * 1000;
 const KEPT_DAYS = 30;
 
@@ -161,6 +163,9 @@ export function createOutbox(db: Database, onPost: () => void) {
       sending.add(id);
       await work().finally(() => sending.delete(id));
     },
+    /** Notes the bot that is about to send a new message, or with null that Telegram did not take it. */
+    noteAttempt: ({ id }: OutboxRow, botId: number | null): void =>
+      void db.run('UPDATE outbox SET bot_id = ? WHERE id = ?', botId, id),
     /** Records that the row, as it was read, needs no more sending. */
     settle({ id, stored }: OutboxRow, sent?: { botId: number; messageId: number | null }): void {
       const sql = `UPDATE outbox SET due = content != ?, bot_id = coalesce(?, bot_id), message_id = coalesce(?, message_id)
@@ -174,7 +179,8 @@ export function createOutbox(db: Database, onPost: () => void) {
       onPost();
     },
     /** Message ids mean nothing to another bot, so what an earlier one sent is forgotten. */
-    adopt: (botId: number): void => void db.run('DELETE FROM outbox WHERE bot_id != ?', botId),
+    adopt: (botId: number): void =>
+      void db.run('DELETE FROM outbox WHERE bot_id != ? AND NOT (due AND message_id IS NULL)', botId),
     prune: (): void =>
       void db.run("DELETE FROM outbox WHERE created_at < ? AND key != 'menu'", Date.now() - KEPT_DAYS * DAY_MS),
   };

@@ -72,7 +72,8 @@ export function createRequestCards(deps: RequestCardsDeps) {
   function show(approval: Approval, chatId: number, picked?: Picks, newCopy?: string): void {
     const { id: requestId, sessionId, outcome } = approval;
     const picks = [...(picked ? [picked] : []), ...picksIn(approval, chatId)];
-    const rows = rowsIn(approval, chatId).filter((row) => !(outcome && outbox.cancel(row)));
+    // A card that may have arrived unconfirmed cannot be edited, so its outcome follows it as a new message.
+    const rows = rowsIn(approval, chatId).filter((row) => !(outcome && row.botId === null && outbox.cancel(row)));
     const parts = partsFor(approval, chatId, picks);
     const copies = new Set(['', ...rows.map(copyOf), newCopy ?? '']);
     const posts = [...copies]

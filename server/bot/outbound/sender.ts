@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { messageOf } from '../../contract/errors.ts';
+import { messageOf, orNull } from '../../contract/errors.ts';
 import type { Presence, Seen } from '../../sessions/presence.ts';
 import type { Audience } from '../audience.ts';
 import type { BotConnection } from '../connection.ts';
@@ -88,13 +88,18 @@ export function createSender({ outbox, audience, presence, log, connection, onMi
   }
 
   async function send({ api, botId }: BotConnection, row: OutboxRow): Promise<void> {
+    const isFirstTry = row.requestId !== null && row.botId === null;
+    // A full disk does not keep a request's card back.
+    if (isFirstTry) orNull(() => outbox.noteAttempt(row, botId));
     let messageId: number | null;
     try {
       messageId = await deliver(api, row, stopped.signal, (detail) =>
         log.warn({ chatId: row.chatId, key: row.key }, `Telegram refused one form of a message: ${detail}`),
       );
     } catch (error) {
-      return failed(row, failureOf(error));
+      const failure = failureOf(error);
+      if (isFirstTry && failure.kind !== 'outage') orNull(() => outbox.noteAttempt(row, null));
+      return failed(row, failure);
     }
     stalls.delete(row.chatId);
     await store(() => outbox.settle(row, { botId, messageId }));
