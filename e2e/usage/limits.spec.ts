@@ -1,6 +1,6 @@
 import { GO_ON } from '../../server/usage/continuation.ts';
 import { expect, test } from '../harness/app.ts';
-import { OWNER } from '../harness/world.ts';
+import { bash, OWNER } from '../harness/world.ts';
 import { addTeam, DEVELOPER, latch } from '../people/team.ts';
 import { after, HOUR, subscribe } from './subscription.ts';
 
@@ -117,4 +117,40 @@ test('the phone says until when a weekly limit lasts, and can try sooner or give
     await chat.waitFor('Stopped the work that waited for the usage limit');
     expect((await session.get()).pause).toMatchObject({ continuesWork: false });
   });
+});
+
+test('the menu that a subagent’s limit opens after a good turn does not hold messages up', async ({ world }) => {
+  const { setQuota } = subscribe(world);
+  const session = await world.session({ level: 'full' });
+  const spend = () => setQuota({ fiveHour: { used: 1, resetsAt: after(HOUR) } });
+  // At a session's first limit Claude Code opens no menu.
+  spend();
+  await session.send('First task');
+  await session.wait('the wait', async () => (await session.get()).pause?.isResetKnown);
+  setQuota();
+  await world.api().post(`/api/sessions/${session.id}/limit/retry`);
+  await session.event(({ outcome }) => outcome === 'done');
+
+  const errand = { description: 'Run an errand', prompt: 'The errand', subagent_type: 'general-purpose' };
+  const read = { tool: 'Read', input: { file_path: `${world.project}/README.md` } };
+  world.model.script('The errand', [
+    async () => {
+      await session.wait('the command', () => world.exists('began'));
+      spend();
+      return read;
+    },
+  ]);
+  world.model.script('Delegate', [
+    { tool: 'Agent', input: errand },
+    bash('touch began; until test -e go; do sleep 0.1; done'),
+  ]);
+  const delegated = await session.send('Delegate');
+  await session.event(({ tool, state }) => tool === 'Agent' && state === 'failed');
+  setQuota();
+  const live = await world.api().live();
+  world.write('go', '');
+  await session.turnOf(delegated);
+
+  await live.frame((frame) => frame.session?.unknownDialog);
+  expect(await session.turnOf(await session.send('Next task'))).toMatchObject({ outcome: 'done' });
 });

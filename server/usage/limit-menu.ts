@@ -1,5 +1,6 @@
 import type { AgentDriver } from '../claude/driver.ts';
 import { isLimitMenu } from '../claude/usage-limit.ts';
+import type { Infrastructure } from '../store/infrastructure.ts';
 
 /** Someone who pressed a key this recently is left to answer the menu. */
 const DESK_MS = 60_000;
@@ -20,4 +21,20 @@ export function createLimitMenuCloser(agent: AgentDriver): (id: string) => Promi
       lookedAt.set(id, Date.now());
     }
   };
+}
+
+type MenuWatchDeps = Pick<Infrastructure, 'bus' | 'log'> & { closeMenu(id: string): Promise<void> };
+
+/** A subagent that meets a limit also opens the menu, after a turn that went well and left nothing to wait for. */
+export function watchForLimitMenus({ bus, log, closeMenu }: MenuWatchDeps): void {
+  const timers = new Map<string, NodeJS.Timeout>();
+  bus.subscribe((event) => {
+    if (event.type !== 'session') return;
+    const { id, unknownDialog } = event.session;
+    const report = (error: unknown): void => log.error({ err: error, session: id }, 'could not look for a limit menu');
+    if (!unknownDialog) {
+      clearInterval(timers.get(id));
+      timers.delete(id);
+    } else if (!timers.has(id)) timers.set(id, setInterval(() => closeMenu(id).catch(report), GAP_MS).unref());
+  });
 }

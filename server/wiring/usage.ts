@@ -12,7 +12,7 @@ import { createUsageActions } from '../usage/actions.ts';
 import { createCostCaps } from '../usage/caps.ts';
 import { createContinuation } from '../usage/continuation.ts';
 import { createLedger } from '../usage/ledger.ts';
-import { createLimitMenuCloser } from '../usage/limit-menu.ts';
+import { createLimitMenuCloser, watchForLimitMenus } from '../usage/limit-menu.ts';
 import { createWaitTeller, holdText } from '../usage/limit-notices.ts';
 import { createLimits } from '../usage/limits.ts';
 import { createQuotas } from '../usage/quotas.ts';
@@ -39,11 +39,13 @@ export function wireUsage(base: Infrastructure, { rights, audit }: Services, dep
   const ledger = createLedger({ db, records });
   const quotas = createQuotas({ db });
   const caps = createCostCaps({ db, bus, settings, records, timeline, ledger, stopWork });
+  const closeMenu = createLimitMenuCloser(agent);
+  watchForLimitMenus({ bus, log, closeMenu });
   const limits = createLimits({
     ...{ db, log, agent, records, authors, quotas, advanceQueue, refreshView },
     continuation: createContinuation({ authors, messages, timeline }),
     tell: createWaitTeller({ timeline, messages, notifyChat }),
-    closeMenu: createLimitMenuCloser(agent),
+    closeMenu,
   });
 
   const usage: Usage = {
