@@ -70,7 +70,7 @@ async function measure(world: World): Promise<Figure[]> {
     await session.post('SessionStart', { hook_event_name: 'Stop', last_assistant_message: 'Done.' });
     setTitle('✳ Idle');
     const { turnId } = await session.wait('the end of the turn', async () => (await session.events('turn'))[ended]);
-    await session.wait('the count of its lines', async () => (await session.get()).changes.added === added);
+    await session.wait('the count of its lines', async () => (await session.get()).added === added);
     return { waited, turnId };
   }
 

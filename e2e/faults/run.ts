@@ -21,6 +21,8 @@ type Stage = { world: World; remote?: Remote; disk: string; trace(line: string):
 /** Past the 30 s for which a call waits at the gate. Only a long run has time for it. */
 const LONG_MS = 33_000;
 const LONG_RUN = 100;
+/** While one fault waits for its moment or its part, another can strike. */
+const AIMED_AT_ONCE = 2;
 /** The bot sends one message a second, and may be far behind. */
 const SETTLE_MS = 300_000;
 
@@ -50,40 +52,44 @@ export async function runFaults({ world, remote, disk, trace }: Stage, { seed, c
   await setSilence(2);
   const struck: string[] = [];
 
-  /** Deals the kinds like cards, so that every round has each of them. */
-  async function strikeAll(): Promise<void> {
-    const chance = chanceOf(seed, 'faults');
-    const parts = new Map<string, Promise<unknown>>();
-    const deck: string[] = [];
-    for (let number = 1; number <= count; number++) {
-      if (deck.length === 0) deck.push(...chance.shuffled(kinds));
-      const kind = deck.pop();
-      const { part, strike } = FAULTS[kind];
-      const [moment, other] = [chance.pick(MOMENTS), chance.pick(workers)];
-      const ms = chance.odds(0.03) && count >= LONG_RUN ? LONG_MS : chance.between(200, 3000);
-      await parts.get(part);
-      // One in four does not wait for long, and so may strike while an earlier fault has stopped all work.
-      const name = await ledger.next(moment, chance.odds(0.25) ? 500 : 10_000);
-      await sleep(chance.pick([0, 10, 30, 100, 300]));
+  const chance = chanceOf(seed, 'faults');
+  const parts = new Map<string, Promise<unknown>>();
+  const deck: string[] = [];
+  let dealt = 0;
+
+  /** Deals the kinds like cards, so that every round has each of them. Resolves when the fault has begun. */
+  async function strikeNext(): Promise<void> {
+    const number = ++dealt;
+    if (deck.length === 0) deck.push(...chance.shuffled(kinds));
+    const kind = deck.pop();
+    const { part, strike } = FAULTS[kind];
+    const [moment, other, delay] = [chance.pick(MOMENTS), chance.pick(workers), chance.pick([0, 10, 30, 100, 300])];
+    const ms = chance.odds(0.03) && count >= LONG_RUN ? LONG_MS : chance.between(200, 3000);
+    // One in four does not wait for long, and so may strike while an earlier fault has stopped all work.
+    const patience = chance.odds(0.25) ? 500 : 10_000;
+    const aimed = Promise.resolve(parts.get(part)).then(async () => {
+      const name = await ledger.next(moment, patience);
+      await sleep(delay);
       const target = workers.find((worker) => worker.name === name) ?? other;
       trace(`FAULT ${number}: ${kind}, ${name ? `at ${name}'s ${moment}` : target.name}, ${ms} ms`);
-      const scene = {
-        world,
-        remote,
-        mirror,
-        answering,
-        ledger,
-        disk,
-        target,
-        ms,
-        chance: chanceOf(seed, `fault ${number}`),
-      };
-      const over = Promise.resolve(strike(scene)).then(
+      return target;
+    });
+    const scene = { world, remote, mirror, answering, ledger, disk, ms, chance: chanceOf(seed, `fault ${number}`) };
+    const over = aimed
+      .then((target) => strike({ ...scene, target }))
+      .then(
         () => trace(`over ${number}: ${kind} (${struck.push(kind)})`),
         (error) => ledger.violate(`Fault ${number}, ${kind}: ${error.message}`),
       );
-      parts.set(part, over);
-    }
+    parts.set(part, over);
+    await aimed;
+  }
+
+  async function strikeAll(): Promise<void> {
+    const aim = async () => {
+      while (dealt < count) await strikeNext();
+    };
+    await Promise.all(Array.from({ length: AIMED_AT_ONCE }, aim));
     await Promise.all(parts.values());
   }
 

@@ -30,8 +30,7 @@ export async function startWorker(world: World, ledger: Ledger, chance: Chance, 
   const name = path.basename(folder);
   const inChat = remote ? `${remote.name}/${name}` : name;
   const home = remote?.world ?? world;
-  const handle = await (remote ?? world).session({ name, cwd: folder });
-  const { id } = handle;
+  const { id } = await (remote ?? world).session({ name, cwd: folder });
   const phone = world.telegram.user(OWNER);
   const written = new Set<number>();
   let answeredAt = Date.now();
@@ -66,8 +65,9 @@ export async function startWorker(world: World, ledger: Ledger, chance: Chance, 
   async function sendFromApp(steer = false): Promise<string> {
     const mark = newMessage('app', steer);
     for (; ; await sleep(300)) {
-      const { status } = await call('POST', '/messages', { text: `Task ${mark}`, key: mark, steer });
+      const { status, body } = await call('POST', '/messages', { text: `Task ${mark}`, key: mark, steer });
       ledger.messages.get(mark).accepted = status === 200;
+      if (body?.error) ledger.trace(`${name}: ${mark} is refused: ${status} ${body.error.message}`);
       if (status !== 0) return mark;
     }
   }
@@ -116,9 +116,12 @@ export async function startWorker(world: World, ledger: Ledger, chance: Chance, 
       if (session.status === 'idle' && session.queued === 0 && !session.pausedUntil && !session.offlineSince) return;
       const isStuck = Date.now() - since > STUCK_MS;
       if (isStuck) {
-        ledger.violate(
-          `${name} is stuck: ${session.status}, ${session.queued} queued.\n${await handle.screen().catch(String)}`,
-        );
+        let screen = '';
+        await atDesk(home, id, (text) => {
+          screen = text;
+          return undefined;
+        });
+        ledger.violate(`${name} is stuck: ${session.status}, ${session.queued} queued.\n${screen}`);
         since = Date.now();
       }
       if (isStuck || session.status === 'ended') await call('POST', '/restart');
