@@ -5,8 +5,12 @@ import { type Remote, startRemote } from '../machines/linked.ts';
 import { wholeLog } from './evidence.ts';
 import { LINK_FAULTS } from './faults.ts';
 import { runFaults } from './run.ts';
+import { STUCK_MS } from './worker.ts';
 
 // The process of one world. `worlds.ts` starts it in a mount namespace that has the small file system.
+
+// A fault may wait for a session that other faults hold up, for as long as that is not stuck.
+process.env.AIPAGER_TEST_PATIENCE_MS ??= String(STUCK_MS);
 
 const { plan, folder, disk } = JSON.parse(process.argv[2]);
 const save = (name: string, text: string) => fs.writeFileSync(path.join(folder, name), text);

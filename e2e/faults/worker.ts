@@ -11,7 +11,7 @@ import { MARK_PROGRAM, scriptTurn } from './script.ts';
 export type Worker = Awaited<ReturnType<typeof startWorker>>;
 
 /** Well above the longest fault, the gate's deadline and the bot's longest pause together. */
-const STUCK_MS = 240_000;
+export const STUCK_MS = 240_000;
 /** How long a server runs before it is stopped, which is long enough for a few faults. */
 const SERVER_MS = 8000;
 /** No limit of the run lasts this long. A 429 that names no reset is waited out for a minute or more. */
