@@ -116,17 +116,25 @@ export function createLinkedMachine(name: string, deps: LinkedMachineDeps): Link
 
   function announceRequest(request: FeedRequest): void {
     const approval = approvalOf(request);
-    const { id, outcome } = approval;
+    const { outcome } = approval;
     publish(outcome ? { type: 'approval_closed', approval, outcome } : { type: 'approval', approval });
-    db.transaction(() => notifyChat({ type: 'request', id }));
   }
 
-  const receiveRequest = (request: FeedRequest): void => void (mirror.setRequest(request) && announceRequest(request));
+  /** Stores requests together with their cards, since the machine never repeats one that the hub has as closed. */
+  const withCards = (store: () => FeedRequest[]): FeedRequest[] =>
+    db.transaction(() => {
+      const changed = store();
+      for (const { approval } of changed) notifyChat({ type: 'request', id: approval.id });
+      return changed;
+    });
+
+  const receiveRequest = (request: FeedRequest): void =>
+    withCards(() => [request].filter(mirror.setRequest)).forEach(announceRequest);
   const receiveEvent = (event: TimelineEvent): void =>
     void (mirror.sessions.has(event.sessionId) && publish({ type: 'event', event }));
 
   function receiveSnapshot(snapshot: Snapshot): void {
-    const requests = mirror.replace(snapshot);
+    const requests = withCards(() => mirror.replace(snapshot));
     const missed = rev === undefined ? null : snapshot.missed;
     rev = snapshot.rev;
     publish({ type: 'machines', outdates: missed ? 'all' : 'timelines' });

@@ -29,7 +29,7 @@ const eventOf = (sessionId: string, rev = 1) => ({
 });
 const noticeOf = (sessionId: string) => ({ type: 'trouble', key: 'k', sessionId, authors: [], text: 'Look' });
 
-function makeHub() {
+function makeHub(onNotice = () => {}) {
   const folder = fs.mkdtempSync(`${os.tmpdir()}/aipager-hub-`);
   fs.writeFileSync(
     `${folder}/config.yaml`,
@@ -47,7 +47,10 @@ function makeHub() {
       rights: createRights(settings, folder),
     },
     estop: { state: () => ({ engaged: false }) },
-    notifyChat: (notice) => notices.push(notice),
+    notifyChat(notice) {
+      onNotice();
+      notices.push(notice);
+    },
     isOwn: (_, id) => id === 'own',
   });
   machines.bus.subscribe((event) => events.push(event));
@@ -141,6 +144,27 @@ test('a session that begins, ends or is resumed is stored before anyone hears of
   send(...[live, ended, live].map((session) => ({ type: 'session', session })));
   await vi.waitUntil(() => stored.length === 3, { timeout: 30_000 });
   expect(stored.map(([session]) => session?.status)).toEqual([live.status, 'ended', live.status]);
+});
+
+test('an outcome whose card cannot be stored is not kept without it, and comes again with the next link', async () => {
+  let isFull = false;
+  const { db, notices, connect } = makeHub(() => {
+    if (isFull) throw new Error('The disk is full.');
+  });
+  const [sessions, open] = [[sessionOf('a')], requestOf('ra', 'a')];
+  const closed = { ...open, approval: { ...open.approval, outcome: { result: 'allowed', by: DEV } } };
+  const first = await connect('one', { sessions, requests: [open] });
+  isFull = true;
+  first.send({ type: 'request', request: closed });
+  await first.ended;
+  expect([[...first.machine.mirror.requests.keys()], createMachineStore(db).openRequests('one').length]).toEqual([
+    ['ra'],
+    1,
+  ]);
+
+  [isFull, notices.length] = [false, 0];
+  await connect('one', { sessions, requests: [closed] });
+  expect([first.machine.mirror.requests.size, notices]).toEqual([0, [{ type: 'request', id: 'ra' }]]);
 });
 
 test('a message whose reply is lost goes out again as the same one, no longer interrupts, and shows its refusal', async () => {

@@ -49,7 +49,7 @@ export function createMirror(name: string, { db, store, isTaken }: MirrorDeps): 
         else store.removeSession(name, id);
       }
     });
-    unsaved.clear();
+    db.afterCommit(() => unsaved.clear());
   }
 
   function setSession(session: Session): boolean {
@@ -68,6 +68,8 @@ export function createMirror(name: string, { db, store, isTaken }: MirrorDeps): 
       store.saveSession(name, session);
       store.saveRequest(name, request);
     });
+    const before = requests.get(id);
+    db.onRollback(() => (before ? requests.set(id, before) : requests.delete(id)));
     if (outcome) requests.delete(id);
     else requests.set(id, request);
     return true;
