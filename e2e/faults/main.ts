@@ -31,11 +31,14 @@ const results = path.join(REPOSITORY, 'test-results');
 const seeds = plans.map((plan) => plan.seed);
 console.log(`${count} faults with seed ${seeds.join(', ')}. The traces are in ${results}/faults-SEED.`);
 
-// Ctrl-C reaches the worlds too, which clear up and end. They do the same if this process is killed.
-process.once('SIGINT', () => console.log('Clearing up.'));
-const start = Date.now();
-const report = await runWorlds(plans, results, (line, seed) => {
+const stop = new AbortController();
+for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => stop.abort());
+
+function trace(line: string, seed: number): void {
   if (/^(FAULT|VIOLATION)/.test(line)) console.log(`${seed}: ${line}`);
-});
+}
+
+const start = Date.now();
+const report = await runWorlds(plans, results, trace, stop.signal);
 console.log(stringify({ seeds, seconds: Math.round((Date.now() - start) / 1000), ...report }));
 process.exit(report.violations.length > 0 ? 1 : 0);

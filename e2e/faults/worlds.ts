@@ -21,7 +21,7 @@ export const spread = (plan: Plan, worlds: number): Plan[] =>
     count: Math.ceil((plan.count - at) / worlds),
   }));
 
-async function runWorld(plan: Plan, results: string, trace: Trace): Promise<Partial<Report>> {
+async function runWorld(plan: Plan, results: string, trace: Trace, stop?: AbortSignal): Promise<Partial<Report>> {
   const folder = path.join(results, `faults-${plan.seed}`);
   fs.rmSync(folder, { recursive: true, force: true });
   fs.mkdirSync(folder, { recursive: true });
@@ -34,6 +34,7 @@ async function runWorld(plan: Plan, results: string, trace: Trace): Promise<Part
       ...[process.execPath, '--import', 'tsx', 'e2e/faults/one-world.ts', JSON.stringify({ plan, folder, disk })],
     ];
     const child = spawn(program, words, { cwd: REPOSITORY, stdio: ['ignore', 'inherit', 'inherit', 'ipc'] });
+    stop?.addEventListener('abort', () => child.kill());
     child.on('message', (line: string) => {
       trace(line, plan.seed);
       if (line.startsWith('VIOLATION ')) violate(line.slice('VIOLATION '.length));
@@ -51,5 +52,5 @@ async function runWorld(plan: Plan, results: string, trace: Trace): Promise<Part
 }
 
 /** Runs each plan in a world of its own, side by side. Each leaves its files in a folder below `results`. */
-export const runWorlds = async (plans: Plan[], results: string, trace: Trace): Promise<Report> =>
-  addUp(await Promise.all(plans.map((plan) => runWorld(plan, results, trace))));
+export const runWorlds = async (plans: Plan[], results: string, trace: Trace, stop?: AbortSignal): Promise<Report> =>
+  addUp(await Promise.all(plans.map((plan) => runWorld(plan, results, trace, stop))));
