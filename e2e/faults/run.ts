@@ -1,40 +1,39 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { World } from '../harness/start-world.ts';
-import { type Remote, startRemote } from '../machines/linked.ts';
+import type { Remote } from '../machines/linked.ts';
+import { subscribe } from '../usage/subscription.ts';
 import { startAnswering } from './answering.ts';
 import { chanceOf } from './chance.ts';
-import { checkCalls, checkLog, checkMessages, checkMirror, checkRequests } from './checks.ts';
-import { gatherEvidence, witnessPrompts } from './evidence.ts';
-import { FAULTS, LINK_FAULTS } from './faults.ts';
+import { CHECKS, checkLog } from './checks.ts';
+import { gatherEvidence, wholeLog } from './evidence.ts';
+import { FAULTS } from './faults.ts';
 import { createLedger, MOMENTS } from './ledger.ts';
 import { openMirror } from './mirror.ts';
+import { reportOf } from './report.ts';
 import { RULES } from './script.ts';
+import { witnessClaude, witnessModel } from './witnesses.ts';
 import { makeWorkplace, startWorker } from './worker.ts';
 
-export type Plan = { seed: number; count: number; sessions: number; kinds: string[]; trace(line: string): void };
+export type Plan = { seed: number; count: number; sessions: number; kinds: string[] };
+/** `disk` is the small file system that has the state folder of `world`. */
+type Stage = { world: World; remote?: Remote; disk: string; trace(line: string): void };
 
 /** Past the 30 s for which a call waits at the gate. Only a long run has time for it. */
 const LONG_MS = 33_000;
 const LONG_RUN = 100;
+/** While one fault waits for its moment or its part, another can strike. */
+const AIMED_AT_ONCE = 2;
 /** The bot sends one message a second, and may be far behind. */
 const SETTLE_MS = 300_000;
 
 /** Keeps sessions at work under faults, lets all come to rest, and compares the product's record with what happened. */
-export async function runFaults(world: World, plan: Plan) {
-  const remote = plan.kinds.some((kind) => kind in LINK_FAULTS) ? await startRemote(world, 'laptop') : undefined;
-  try {
-    return await run(world, remote, plan);
-  } finally {
-    if (remote) plan.trace(`The second machine's log:\n${remote.world.log()}`);
-    await remote?.close();
-  }
-}
-
-async function run(world: World, remote: Remote | undefined, { seed, count, sessions, kinds, trace }: Plan) {
+export async function runFaults({ world, remote, disk, trace }: Stage, { seed, count, sessions, kinds }: Plan) {
   const ledger = createLedger(trace);
   const worlds = remote ? [world, remote.world] : [world];
   for (const one of worlds) {
-    witnessPrompts(one);
+    subscribe(one);
+    witnessClaude(one);
+    witnessModel(one, ledger);
     await one.configure({ permissions: RULES, security: { audit: { enabled: true } } });
   }
   await (remote ? remote.link() : world.start());
@@ -51,42 +50,46 @@ async function run(world: World, remote: Remote | undefined, { seed, count, sess
     Promise.all(worlds.map((one) => one.configure({ links: { silence_seconds } })));
   // So short a silence lets a fault of a few seconds end the link.
   await setSilence(2);
-  const struck = Object.fromEntries(kinds.map((kind) => [kind, 0]));
+  const struck: string[] = [];
 
-  /** Deals the kinds like cards, so that every round has each of them. */
-  async function strikeAll(): Promise<void> {
-    const chance = chanceOf(seed, 'faults');
-    const parts = new Map<string, Promise<unknown>>();
-    const deck: string[] = [];
-    for (let number = 1; number <= count; number++) {
-      if (deck.length === 0) deck.push(...chance.shuffled(kinds));
-      const kind = deck.pop();
-      const { part, strike } = FAULTS[kind];
-      const [moment, other] = [chance.pick(MOMENTS), chance.pick(workers)];
-      const ms = chance.odds(0.03) && count >= LONG_RUN ? LONG_MS : chance.between(200, 3000);
-      await parts.get(part);
-      // One in four does not wait for long, and so may strike while an earlier fault has stopped all work.
-      const name = await ledger.next(moment, chance.odds(0.25) ? 500 : 10_000);
-      await sleep(chance.pick([0, 10, 30, 100, 300]));
+  const chance = chanceOf(seed, 'faults');
+  const parts = new Map<string, Promise<unknown>>();
+  const deck: string[] = [];
+  let dealt = 0;
+
+  /** Deals the kinds like cards, so that every round has each of them. Resolves when the fault has begun. */
+  async function strikeNext(): Promise<void> {
+    const number = ++dealt;
+    if (deck.length === 0) deck.push(...chance.shuffled(kinds));
+    const kind = deck.pop();
+    const { part, strike } = FAULTS[kind];
+    const [moment, other, delay] = [chance.pick(MOMENTS), chance.pick(workers), chance.pick([0, 10, 30, 100, 300])];
+    const ms = chance.odds(0.03) && count >= LONG_RUN ? LONG_MS : chance.between(200, 3000);
+    // One in four does not wait for long, and so may strike while an earlier fault has stopped all work.
+    const patience = chance.odds(0.25) ? 500 : 10_000;
+    const aimed = Promise.resolve(parts.get(part)).then(async () => {
+      const name = await ledger.next(moment, patience);
+      await sleep(delay);
       const target = workers.find((worker) => worker.name === name) ?? other;
       trace(`FAULT ${number}: ${kind}, ${name ? `at ${name}'s ${moment}` : target.name}, ${ms} ms`);
-      const scene = {
-        world,
-        remote,
-        mirror,
-        answering,
-        sessionId: target.id,
-        ms,
-        chance: chanceOf(seed, `fault ${number}`),
-      };
-      const over = Promise.resolve(strike(scene)).then(
-        () => trace(`over ${number}: ${kind} (${++struck[kind]})`),
+      return target;
+    });
+    const scene = { world, remote, mirror, answering, ledger, disk, ms, chance: chanceOf(seed, `fault ${number}`) };
+    const over = aimed
+      .then((target) => strike({ ...scene, target }))
+      .then(
+        () => trace(`over ${number}: ${kind} (${struck.push(kind)})`),
         (error) => ledger.violate(`Fault ${number}, ${kind}: ${error.message}`),
       );
-      parts.set(part, over);
-      // The stand-in keeps every request, and each holds a whole conversation.
-      for (const { model } of worlds) model.requests.length = 0;
-    }
+    parts.set(part, over);
+    await aimed;
+  }
+
+  async function strikeAll(): Promise<void> {
+    const aim = async () => {
+      while (dealt < count) await strikeNext();
+    };
+    await Promise.all(Array.from({ length: AIMED_AT_ONCE }, aim));
     await Promise.all(parts.values());
   }
 
@@ -98,10 +101,9 @@ async function run(world: World, remote: Remote | undefined, { seed, count, sess
 
   // Subagents, chat messages and edits may still be on their way, so a finding counts once nothing moves any more.
   async function look() {
-    await Promise.all(workers.map((worker) => worker.rest()));
+    await Promise.all(workers.map((worker) => worker.stopServers(0).then(worker.rest)));
     const evidence = await gatherEvidence(worlds, workers);
-    const checks = [checkCalls, checkRequests, checkMessages].flatMap((check) => [...check(ledger, evidence)]);
-    return { evidence, found: [...checks, ...checkMirror(mirror, evidence)] };
+    return { evidence, found: CHECKS.flatMap((check) => [...check(ledger, evidence, mirror)]) };
   }
   let { evidence, found } = await look();
   const lastMove = () =>
@@ -114,20 +116,15 @@ async function run(world: World, remote: Remote | undefined, { seed, count, sess
     ({ evidence, found } = await look());
   }
   mirror.close();
-  for (const what of [...found, ...worlds.flatMap((one) => [...checkLog(one.log())])]) ledger.violate(what);
+  const logged = [
+    ...checkLog(wholeLog(world), ledger.diskFaults),
+    ...checkLog(remote ? wholeLog(remote.world) : '', []),
+  ];
+  for (const what of [...found, ...logged]) ledger.violate(what);
   for (const one of worlds) {
     const audit = await one.cli('audit', 'verify');
     if (audit.code !== 0) ledger.violate(`The audit log does not verify: ${audit.stdout}${audit.stderr}`);
   }
 
-  const tally = (keys: string[]) =>
-    Object.fromEntries([...new Set(keys)].sort().map((key) => [key, keys.filter((one) => one === key).length]));
-  return {
-    struck,
-    messages: tally(evidence.events.filter(({ type }) => type === 'message').map(({ state }) => state)),
-    calls: { made: ledger.calls.size, ran: evidence.runs.size },
-    requests: tally(evidence.requests.map(({ outcome }) => [outcome?.result, outcome?.by?.via].join(' ').trim())),
-    violations: ledger.violations,
-    evidence,
-  };
+  return { report: reportOf(ledger, evidence, mirror, struck), evidence, ledger };
 }

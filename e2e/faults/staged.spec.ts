@@ -1,6 +1,6 @@
 import { bash, expect, OWNER, test, until, type World } from '../harness/world.ts';
 import { atDesk } from './answering.ts';
-import { freeDisk, hostAndClaude, limitFileSize, signal } from './processes.ts';
+import { hostAndClaude, liftFileSizeLimit, limitFileSize, signal } from './processes.ts';
 
 // The short run seldom hits these moments, so they are staged.
 
@@ -57,9 +57,28 @@ test('on a full disk a message is refused and never shown, and one from the chat
   });
   world.telegram.user(OWNER).send('From the chat');
   await until('the bot to notice', async () => (await world.cli('status')).stdout.includes('cannot be stored'));
-  freeDisk(world.daemon().pid);
+  liftFileSizeLimit(world.daemon().pid);
 
   await live.frame(({ event }) => event?.text === 'From the chat' && event.state === 'delivered');
   expect(JSON.stringify(live.frames)).not.toContain('No room');
   expect(await session.events('message')).toHaveLength(1);
+});
+
+test('a card that may have arrived unconfirmed is followed by its outcome, also after a crash', async ({ world }) => {
+  world.model.script('Make the file', [bash('touch made.txt')]);
+  const session = await world.session();
+  await until('the bot', () => world.log().includes('Connected as'));
+  world.telegram.setDown(true);
+  await session.send('Make the file');
+  const request = await session.request();
+  await until('a try at the card', () => world.log().includes(`"key":"request ${request.id}`));
+  await world.kill();
+
+  await allowAtDesk(world, session.id);
+  await world.start();
+  await session.event(({ type }) => type === 'turn');
+  world.telegram.setDown(false);
+
+  const card = await world.telegram.user(OWNER).waitFor('touch made.txt');
+  expect(card.text.split('\n')[0]).toContain('Allowed');
 });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { messageOf } from '../../contract/errors.ts';
+import { messageOf, orNull } from '../../contract/errors.ts';
 import type { Presence, Seen } from '../../sessions/presence.ts';
 import type { Audience } from '../audience.ts';
 import type { ClosedChats } from '../closed-chats.ts';
@@ -93,6 +93,9 @@ export function createSender(deps: SenderDeps) {
   }
 
   async function send({ api, botId }: BotConnection, row: OutboxRow): Promise<void> {
+    const isFirstTry = row.requestId !== null && row.botId === null;
+    // A full disk does not keep a request's card back.
+    if (isFirstTry) orNull(() => outbox.noteAttempt(row, botId));
     let messageId: number | null;
     try {
       messageId = await deliver(api, row, stopped.signal, (detail) =>
@@ -100,6 +103,7 @@ export function createSender(deps: SenderDeps) {
       );
     } catch (error) {
       const failure = failureOf(error);
+      if (isFirstTry && failure.kind !== 'outage') orNull(() => outbox.noteAttempt(row, null));
       if (failure.kind === 'closed') closedChats.close(botId, row.chatId, failure.detail);
       return failed(row, failure).finally(onHealth);
     }

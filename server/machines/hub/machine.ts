@@ -118,19 +118,36 @@ export function createLinkedMachine(name: string, deps: LinkedMachineDeps): Link
     if (session) publish({ type: 'session', session: sessionOf(session) });
   }
 
-  function announceRequest(request: FeedRequest): void {
-    const approval = approvalOf(request);
-    const { id, outcome } = approval;
-    publish(outcome ? { type: 'approval_closed', approval, outcome } : { type: 'approval', approval });
-    db.transaction(() => notifyChat({ type: 'request', id }));
+  /** Messages are refused for a session that is unknown or has ended, so a crash must not bring either state back. */
+  function receiveSession(session: Session): boolean {
+    const before = mirror.sessions.get(session.id);
+    if (!mirror.setSession(session)) return false;
+    if (!before || Boolean(before.ended) !== Boolean(session.ended)) save();
+    announceSession(session.id);
+    return true;
   }
 
-  const receiveRequest = (request: FeedRequest): void => void (mirror.setRequest(request) && announceRequest(request));
+  function announceRequest(request: FeedRequest): void {
+    const approval = approvalOf(request);
+    const { outcome } = approval;
+    publish(outcome ? { type: 'approval_closed', approval, outcome } : { type: 'approval', approval });
+  }
+
+  /** Stores requests together with their cards, since the machine never repeats one that the hub has as closed. */
+  const withCards = (store: () => FeedRequest[]): FeedRequest[] =>
+    db.transaction(() => {
+      const changed = store();
+      for (const { approval } of changed) notifyChat({ type: 'request', id: approval.id });
+      return changed;
+    });
+
+  const receiveRequest = (request: FeedRequest): void =>
+    withCards(() => [request].filter(mirror.setRequest)).forEach(announceRequest);
   const receiveEvent = (event: TimelineEvent): void =>
     void (mirror.sessions.has(event.sessionId) && publish({ type: 'event', event }));
 
   function receiveSnapshot(snapshot: Snapshot): void {
-    const requests = mirror.replace(snapshot);
+    const requests = withCards(() => mirror.replace(snapshot));
     const missed = rev === undefined ? null : snapshot.missed;
     ({ rev, outside } = snapshot);
     publish({ type: 'machines', outdates: missed ? 'all' : 'timelines' });
@@ -151,7 +168,7 @@ export function createLinkedMachine(name: string, deps: LinkedMachineDeps): Link
         );
         return;
       case 'session':
-        return void (mirror.setSession(frame.session) && announceSession(frame.session.id));
+        return void receiveSession(frame.session);
       case 'event':
         rev = frame.event.rev;
         return void receiveEvent(frame.event);
@@ -182,11 +199,8 @@ export function createLinkedMachine(name: string, deps: LinkedMachineDeps): Link
     ...{ name, connection, mirror, waiting, remoteStop, sessionOf, approvalOf, receiveRequest },
     meOf: (personId) => mirror.facts().people.find(({ id }) => id === personId) ?? null,
     adopt(reported) {
-      if (!mirror.sessions.has(reported.id)) {
-        if (!mirror.setSession(reported))
-          throw new Refusal('failed', `${name} answered with a session that is not its own.`);
-        announceSession(reported.id);
-      }
+      if (!mirror.sessions.has(reported.id) && !receiveSession(reported))
+        throw new Refusal('failed', `${name} answered with a session that is not its own.`);
       return sessionOf(reported);
     },
     deskAt: (sessionId) => desks.get(sessionId) ?? 0,

@@ -12,6 +12,7 @@ import { openDatabase } from '../../store/database.ts';
 import { STREAMS } from '../link/protocol.ts';
 import RECORDED from './fixtures/feed.json' with { type: 'json' };
 import { createMachines } from './machines.ts';
+import { createMachineStore } from './store.ts';
 
 const DEV = { id: 1001, name: 'Dev', via: 'app' } as const;
 const sessionOf = (id: string) => ({ ...RECORDED.session, id });
@@ -28,7 +29,7 @@ const eventOf = (sessionId: string, rev = 1) => ({
 });
 const noticeOf = (sessionId: string) => ({ type: 'trouble', key: 'k', sessionId, authors: [], text: 'Look' });
 
-function makeHub() {
+function makeHub(onNotice = () => {}) {
   const folder = fs.mkdtempSync(`${os.tmpdir()}/aipager-hub-`);
   fs.writeFileSync(
     `${folder}/config.yaml`,
@@ -46,7 +47,10 @@ function makeHub() {
       rights: createRights(settings, folder),
     },
     estop: { state: () => ({ engaged: false }) },
-    notifyChat: (notice) => notices.push(notice),
+    notifyChat(notice) {
+      onNotice();
+      notices.push(notice);
+    },
     isOwn: (_, id) => id === 'own',
   });
   machines.bus.subscribe((event) => events.push(event));
@@ -85,7 +89,7 @@ function makeHub() {
     await machine.connection.ready();
     return { machine, send, ended, cut: () => up.destroy() };
   }
-  return { machines, events, notices, connect };
+  return { db, machines, events, notices, connect };
 }
 
 test("a machine cannot speak of the hub's sessions and requests, or of another machine's", async () => {
@@ -129,6 +133,39 @@ test('a frame that cannot be read ends the link with the cause, and a request th
     { type: 'event', event: { rev: 5 } },
     { type: 'approval_closed', approval: { id: 'ra' }, outcome: { result: 'withdrawn' } },
   ]);
+});
+
+test('a session that begins, ends or is resumed is stored before anyone hears of it', async () => {
+  const { db, machines, connect } = makeHub();
+  const { send } = await connect('one', {});
+  const stored = [];
+  machines.bus.subscribe(({ type }) => type === 'session' && stored.push(createMachineStore(db).sessions('one')));
+  const live = sessionOf('a');
+  const ended = { ...live, status: 'ended', ended: { reason: 'It was killed.', failed: true } };
+  send(...[live, ended, live].map((session) => ({ type: 'session', session })));
+  await vi.waitUntil(() => stored.length === 3, { timeout: 30_000 });
+  expect(stored.map(([session]) => session?.status)).toEqual([live.status, 'ended', live.status]);
+});
+
+test('an outcome whose card cannot be stored is not kept without it, and comes again with the next link', async () => {
+  let isFull = false;
+  const { db, notices, connect } = makeHub(() => {
+    if (isFull) throw new Error('The disk is full.');
+  });
+  const [sessions, open] = [[sessionOf('a')], requestOf('ra', 'a')];
+  const closed = { ...open, approval: { ...open.approval, outcome: { result: 'allowed', by: DEV } } };
+  const first = await connect('one', { sessions, requests: [open] });
+  isFull = true;
+  first.send({ type: 'request', request: closed });
+  await first.ended;
+  expect([[...first.machine.mirror.requests.keys()], createMachineStore(db).openRequests('one').length]).toEqual([
+    ['ra'],
+    1,
+  ]);
+
+  [isFull, notices.length] = [false, 0];
+  await connect('one', { sessions, requests: [closed] });
+  expect([first.machine.mirror.requests.size, notices]).toEqual([0, [{ type: 'request', id: 'ra' }]]);
 });
 
 test('a message whose reply is lost goes out again as the same one, no longer interrupts, and shows its refusal', async () => {

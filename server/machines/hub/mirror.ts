@@ -50,7 +50,7 @@ export function createMirror(name: string, { db, store, isTaken }: MirrorDeps): 
         else store.removeSession(name, id);
       }
     });
-    unsaved.clear();
+    db.afterCommit(() => unsaved.clear());
   }
 
   function setSession(session: Session): boolean {
@@ -69,6 +69,8 @@ export function createMirror(name: string, { db, store, isTaken }: MirrorDeps): 
       if (session) store.saveSession(name, session);
       store.saveRequest(name, request);
     });
+    const before = requests.get(id);
+    db.onRollback(() => (before ? requests.set(id, before) : requests.delete(id)));
     if (outcome) requests.delete(id);
     else requests.set(id, request);
     return true;
