@@ -16,7 +16,7 @@ export function splitPlace(place: string): { machine?: string; project: string }
 export const fullName = (machine: string | undefined, name: string): string => (machine ? `${machine}/${name}` : name);
 
 const PER_MACHINE =
-  /^\w+ \/api\/(projects|folders|conversations|worktrees|policy|grants|usage|audit|outside|estop\/resume)|^GET \/api\/security/;
+  /^\w+ \/api\/(projects|folders|session-names|conversations|worktrees|policy|grants|usage|audit|outside|estop\/resume)|^GET \/api\/security/;
 
 /** Whether a route is about one machine, which `?machine=` names. A session's routes find their machine by its id. */
 export const takesMachine = (route: string): boolean => PER_MACHINE.test(route);
