@@ -30,7 +30,11 @@ export function sessionHandlers(deps: SessionRoutesDeps): Handlers<typeof sessio
     'GET /api/sessions': ({ actor }) => ({ sessions: sessions.list(actor) }),
     'GET /api/ended-sessions': ({ actor, query }) => pageOfEnded(sessions.list(actor), query, deps.redactor),
     'GET /api/session-names': ({ actor, query }) => ({
-      names: namesAfter(sessions.list(actor).filter(({ machine }) => !machine), query.stem, deps.redactor),
+      names: namesAfter(
+        sessions.list(actor).filter(({ machine }) => !machine),
+        query.stem,
+        deps.redactor,
+      ),
     }),
     'POST /api/sessions': ({ actor, body }) => sessions.start(actor, body),
     'GET /api/sessions/:id': ({ actor, params }) => sessions.get(actor, params.id),
