@@ -175,7 +175,17 @@ export async function startDaemon(): Promise<Daemon> {
     servePort({ log, redactor, access, live, downloads, handlers, reroute }, number),
   );
   const tunnel = startTunnel({ paths, settings, bus, log, port: portNumber });
-  bot = startBot({ ...base, ...everywhere, ...forChat, people, redactor, files, presence, tunnel });
+  bot = startBot({
+    ...base,
+    ...everywhere,
+    ...forChat,
+    outside: core.outside.list,
+    people,
+    redactor,
+    files,
+    presence,
+    tunnel,
+  });
   for (const { id, launch } of records.live()) agent.attach(id, launch.at);
   core.outside.listen(() => live.hasViewers() || hub.get() !== null);
   await agent.reached();

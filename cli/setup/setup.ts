@@ -104,7 +104,9 @@ async function finish(
       'aipager runs in the background until `aipager stop` or a reboot.',
       '`aipager service install` keeps it running.',
     );
-  prompter.tell('`aipager outside on` also brings the requests of plain `claude`, and of your editor, to your phone.');
+  prompter.tell(
+    '`aipager outside on` also brings the requests of sessions outside aipager, as in an editor, to your phone.',
+  );
   prompter.end(
     `Start a session ${url ? 'in the app, ' : ''}with /new in the chat, or here with \`aipager session NAME\`.`,
   );

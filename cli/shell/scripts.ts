@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { TOOL_WORDS } from '../../server/claude/command-line.ts';
 import { SESSION_MARK } from '../../server/claude/group-witness.ts';
 import { shellQuote } from '../../server/config/shell-quote.ts';
 import { PROBE, RUN_REAL_PROGRAM } from './protocol.ts';
@@ -29,6 +30,7 @@ while :; do
   esac
 done
 [ -t 2 ] || { [ -t 0 ] && [ -t 1 ]; } || exec claude "$@"
+case $1 in ${TOOL_WORDS.join('|')}) exec claude "$@" ;; esac
 aipager_node=${shellQuote(node)}
 [ -x "$aipager_node" ] || aipager_node=$(command -v node)
 if [ -n "$aipager_node" ] && [ -r ${shellQuote(entry)} ]; then

@@ -4,7 +4,6 @@ import { CLAUDE } from '../harness/machine.ts';
 import { startWorld, type World } from '../harness/start-world.ts';
 import { until } from '../harness/until.ts';
 import { type Figure, median } from './figure.ts';
-import { bareNodeMs } from './processes.ts';
 
 type Start = { box: number; launched: number };
 
@@ -62,13 +61,14 @@ export default async function (): Promise<Figure[]> {
     await world.start();
     await startOnce(world, 'claude');
 
-    const [hosted, named, plain, passed, direct] = [[], [], [], [], []];
+    const [hosted, named, plain, passed, direct, bare] = [[], [], [], [], [], []];
+    const bash = await openBash(world);
     while (hosted.length < ROUNDS) {
       hosted.push(await startOnce(world, 'claude'));
       named.push(await startOnce(world, `${world.node} ${world.program} session shop`));
       plain.push(await startOnce(world, 'command claude'));
+      bare.push(await bash.time(`${world.node} -e 0\r`, PROMPT));
     }
-    const bash = await openBash(world);
     while (passed.length < 2 * ROUNDS) {
       passed.push(await bash.time('claude --version\r', PROMPT));
       direct.push(await bash.time('command claude --version\r', PROMPT));
@@ -76,7 +76,7 @@ export default async function (): Promise<Figure[]> {
     bash.close();
 
     const middle = (starts: Start[], until: keyof Start) => median(starts.map((one) => one[until]));
-    const against = { baseline: await bareNodeMs(), baselineName: 'node -e 0', unit: 'ms' };
+    const against = { baseline: median(bare), baselineName: 'node -e 0', unit: 'ms' };
     const added = (what: string, ours: number): Figure => ({ what, ours, ...against, target: { atMost: 2 } });
     return [
       added('Added to a subcommand', median(passed) - median(direct)),

@@ -133,10 +133,24 @@ test('Home shows a session outside with its timeline and its request, and Take o
 });
 
 test('the e-stop names a session outside that it does not reach', async ({ world, openApp }) => {
+  await world.configure({
+    telegram: {
+      allowed_users: [
+        { ...OWNER, role: 'owner' },
+        { ...ADMIN, role: 'admin' },
+      ],
+    },
+  });
   await world.start();
+  const [phone, admin] = [world.telegram.user(OWNER), world.telegram.user(ADMIN)];
   const [app] = await Promise.all([openApp(), plainClaude(world)]);
   await outside(world, ({ hasHooks }) => !hasHooks);
+  for (const user of [phone, admin]) user.send('/status');
+  await phone.waitFor('shop · outside aipager');
+  expect((await admin.waitFor('No session is running.')).text).not.toContain('shop');
   expect((await world.cli('estop')).stdout).toMatch(/^NOT stopped: .*shop/m);
+  await phone.waitFor('It does not reach shop');
+  expect((await admin.waitFor('E-stop engaged')).text).not.toContain('shop');
   await app.button(/^E-stop engaged.*Nothing runs under aipager/).click();
   await expect(sheet(app)).toContainText('The e-stop does not reach shop');
   await app.check('an e-stop that misses a session outside');

@@ -9,6 +9,7 @@ import type { Files } from '../files/files.ts';
 import type { Estop } from '../guards/estop.ts';
 import type { Redactor } from '../guards/redactor.ts';
 import type { ChatActions } from '../machines/everywhere/chat.ts';
+import type { OutsideList } from '../outside/list.ts';
 import type { NotifyChat } from '../sessions/chat-notices.ts';
 import type { Presence } from '../sessions/presence.ts';
 import type { Sessions } from '../sessions/sessions.ts';
@@ -38,6 +39,7 @@ import { withRedaction } from './outbound/redaction.ts';
 import { createRequestCards } from './outbound/request-cards.ts';
 import { createSender } from './outbound/sender.ts';
 import { createUploads } from './outbound/uploads.ts';
+import { createOutsideFor } from './outside-sessions.ts';
 import { createOpenButton } from './render/links.ts';
 
 export type Bot = {
@@ -59,6 +61,7 @@ type BotDeps = Infrastructure & {
   files: Pick<Files, 'release' | 'namedIn'>;
   sessions: Pick<Sessions, 'all' | 'list' | 'get' | 'peek' | 'projectOf' | 'start' | 'restart'>;
   actions: ChatActions;
+  outside: Pick<OutsideList, 'glance'>;
   approvals: Pick<Approvals, 'open' | 'pending' | 'peek' | 'card' | 'answer' | 'answerKey'>;
   presence: Pick<Presence, 'isLooking' | 'hasSeen'>;
   tunnel: { url(): string | null };
@@ -72,6 +75,7 @@ export function startBot(deps: BotDeps): Bot {
   const { estop, files, sessions, actions, approvals, presence, tunnel } = deps;
   const audience = createAudience({ settings, rights, people, sessions, presence });
   const openButton = createOpenButton({ tunnel, people });
+  const outsideFor = createOutsideFor({ outside: deps.outside, audience, redactor });
 
   const onHealth = (): void => bus.publish({ type: 'changed', topic: 'system' });
   const closedChats = createClosedChats(db, onHealth);
@@ -89,7 +93,7 @@ export function startBot(deps: BotDeps): Bot {
   });
   const isClosed = (chatId: number): boolean => sender.stalls().get(chatId)?.failure.kind === 'closed';
   const cards = createRequestCards({ settings, log, approvals, redactor, audience, outbox, openButton, isClosed });
-  const notices = createNotices({ settings, sessions, files, redactor, audience, outbox, openButton });
+  const notices = createNotices({ settings, sessions, files, redactor, audience, outbox, openButton, outsideFor });
   const uploads = createUploads({ paths, files, audience, outbox });
 
   const answers = createAnswers({ approvals, audience, cards });
@@ -104,6 +108,7 @@ export function startBot(deps: BotDeps): Bot {
     audience,
     cards,
     openButton,
+    outsideFor,
     newSession,
   });
   const handleRequestReply = createRequestReplyHandler({ approvals, answers });

@@ -14,6 +14,8 @@ const SUBCOMMANDS = new Set(
 );
 const REMOTE_CONTROL = ['remote-control', 'rc'];
 const INFORMING = ['--help', '-h', '--version', '-v', '-V'];
+/** As the first argument, each of these settles that no conversation follows. */
+export const TOOL_WORDS = [...SUBCOMMANDS, ...INFORMING];
 const PRINTING = /^(--print|-[cd]*p[cd]*)$/;
 
 /** `listsCommand` is asked about a word that could be a subcommand of a later Claude Code. */

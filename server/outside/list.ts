@@ -21,6 +21,8 @@ export type OutsideList = {
   events(actor: Actor, conversationId: string, before?: number): { events: TimelineEvent[]; more: boolean };
   /** For an app that has just connected; undefined for anyone but an owner. Changes are announced from then on. */
   count(actor: Actor): number | undefined;
+  /** For the chat, which checks its reader itself. */
+  glance(): Pick<OutsideSession, 'cwd' | 'status' | 'hasHooks'>[];
   stop(): void;
 };
 
@@ -122,6 +124,8 @@ export function createOutsideList(deps: OutsideListDeps): OutsideList {
       return readTimeline({ ...claude, transcript: claude.transcript }, redactor.redact, before);
     },
     count: (actor) => (isOwner(rights, actor) ? lookAndFollow().length : undefined),
+    glance: () =>
+      look().map((claude) => ({ cwd: claude.cwd, status: claude.status, hasHooks: driver.hasHooks(claude) })),
     stop: () => clearTimeout(timer),
   };
 }

@@ -49,7 +49,7 @@ export default function PairDevice(): ReactElement {
       {code ? (
         <>
           <Section title="On a paired device" padded>
-            <p>Open People, tap Confirm a device, and type the code.</p>
+            <p>Open Settings, then People. Tap Confirm a device, and type the code.</p>
           </Section>
           <Section title="Or on the machine" padded>
             <Code text={`aipager devices confirm ${code}`} copy />

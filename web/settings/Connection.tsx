@@ -31,7 +31,7 @@ export function Connection({ tunnel, bot }: Pick<System, 'tunnel' | 'bot'>): Rea
     isUntried && 'Open the app from the bot to try it.',
   ];
   return (
-    <Section title="Connection" footer={<TextWithCode text="`aipager doctor` on the machine checks every link." />}>
+    <Section title="Connection" footer={<TextWithCode text="`aipager doctor` on the machine checks each part." />}>
       <Row
         icon="device"
         title="This app"

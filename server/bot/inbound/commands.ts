@@ -11,6 +11,7 @@ import { COMMANDS, type CommandName, UNPAIRED_COMMANDS } from '../actions.ts';
 import type { Audience } from '../audience.ts';
 import { unconfirmedText } from '../outbound/notices.ts';
 import type { RequestCards } from '../outbound/request-cards.ts';
+import type { OutsideFor } from '../outside-sessions.ts';
 import { type OpenButton, type Screen, screenOf } from '../render/links.ts';
 import { bold, clip, escapeHidden, lines, paragraphs, pre, type Rich, rich, split } from '../render/rich.ts';
 import type { ChatContext } from './chat-context.ts';
@@ -30,6 +31,7 @@ type CommandsDeps = {
   audience: Audience;
   cards: RequestCards;
   openButton: OpenButton;
+  outsideFor: OutsideFor;
   newSession: Commands['new'];
 };
 
@@ -127,13 +129,15 @@ export function createCommands(deps: CommandsDeps): Commands {
       const pending = approvals.pending(context.actor).filter(({ sessionId }) => audience.mayRead(chatId, sessionId));
       const current = live.length > 1 ? live.find(({ id }) => id === context.lastAddressed()?.id) : undefined;
       const { engaged, unconfirmed } = estop.state();
+      const outside = deps.outsideFor(chatId);
       const body = paragraphs(
         engaged && bold('🛑 The e-stop is engaged.'),
         unconfirmedText(unconfirmed),
         ...actions.machines(context.actor).values(),
         ...live.map(sessionLines),
+        ...outside.map(({ name, status }) => rich('🖥 ', bold(name), ` · outside aipager · ${status}`)),
         current && `Your messages go to ${current.name}.`,
-        live.length === 0 && 'No session is running. Start one with /new.',
+        live.length === 0 && `No session is running${outside.length > 0 ? ' under aipager' : ''}. Start one with /new.`,
         ended.length > 0 && `Ended: ${ended.map(({ name }) => name).join(', ')}`,
         pending.length > 0 && `Requests waiting: ${pending.length}`,
         !tunnel.url() && 'The app has no address at the moment.',

@@ -7,6 +7,7 @@ import type { Sessions } from '../../sessions/sessions.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
 import { tapData } from '../actions.ts';
 import { type Audience, isGroup } from '../audience.ts';
+import type { OutsideFor } from '../outside-sessions.ts';
 import type { Button, Message } from '../render/content.ts';
 import type { OpenButton } from '../render/links.ts';
 import { longText } from '../render/long-text.ts';
@@ -20,6 +21,7 @@ type NoticesDeps = Pick<Infrastructure, 'settings'> & {
   audience: Audience;
   outbox: Outbox;
   openButton: OpenButton;
+  outsideFor: OutsideFor;
 };
 
 const WITHOUT_CONTENT: Record<SessionNotice['type'], string> = {
@@ -106,6 +108,13 @@ export function createNotices(deps: NoticesDeps) {
     }
   }
 
+  function unreachedText(chatId: number): string | null {
+    const names = deps.outsideFor(chatId).flatMap(({ name, hasHooks }) => (hasHooks ? [] : name));
+    if (names.length === 0) return null;
+    const which = audience.requiresPairing() ? 'a session' : clip(names.join(', '), 500);
+    return `⚠️ It does not reach ${which}, started outside aipager. Stop that work at the desk.`;
+  }
+
   /** Tells every chat, once for each time that the e-stop is engaged. The message is edited as machines confirm. */
   function postEstop({ engaged, by, at, problem, unconfirmed }: EstopState): void {
     if (!engaged) {
@@ -125,7 +134,7 @@ export function createNotices(deps: NoticesDeps) {
     problemSince ??= Date.now();
     const post = { key: `estop ${at ?? problemSince}`, priority: PRIORITY.request, readers: audience.readers() };
     for (const chatId of [...audience.members(), ...audience.groups()])
-      outbox.show({ ...post, chatId, content: { body } });
+      outbox.show({ ...post, chatId, content: { body: lines(body, unreachedText(chatId)) } });
   }
 
   return { postNotice, postEstop };
