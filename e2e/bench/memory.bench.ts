@@ -28,7 +28,7 @@ export default async function (): Promise<Figure[]> {
     await real.run('Hello');
     const { pid } = world.daemon();
     await sleep(SETTLE_MS);
-    const idle = { daemon: residentMb(pid), host: residentMb(newestHost(pid)) };
+    const idle = { daemon: residentMb(pid), host: residentMb(newestHost(pid)), node: residentMb(bare.pid) };
     await world.api().delete(`/api/sessions/${real.id}`);
 
     await useQuietClaude(world);
@@ -48,11 +48,11 @@ export default async function (): Promise<Figure[]> {
     }
     const [warm, late] = [await after(20_000), await after(100_000)];
 
-    const node = { baseline: residentMb(bare.pid), baselineName: 'idle Node', unit: 'MB' };
+    const node = { baseline: idle.node, baselineName: 'idle Node', unit: 'MB' };
     const flat = { baselineName: 'before them', unit: 'MB', target: { atMost: 1.1 } };
     return [
-      { what: 'Idle daemon, with a bot and a session', ours: idle.daemon, ...node, target: { atMost: 2.5 } },
-      { what: 'Idle host', ours: idle.host, ...node, target: { atMost: 1.6 } },
+      { what: 'Idle daemon, with a bot and a session', ours: idle.daemon, ...node, target: { atMost: 2.4 } },
+      { what: 'Idle host', ours: idle.host, ...node, target: { atMost: 1.3 } },
       { what: 'Daemon after 100,000 more events', ours: late.daemon, baseline: warm.daemon, ...flat },
       { what: 'Host after 100,000 more events', ours: late.host, baseline: warm.host, ...flat },
       { what: 'Daemon at its peak', ours: peak.daemon, ...node },
