@@ -10,7 +10,8 @@ export default defineConfig({
   testMatch: '**/*.spec.ts',
   testIgnore: 'e2e/install/**',
   fullyParallel: true,
-  workers: 2,
+  // Tests spend much of their time waiting, so two would leave a quarter of two cores idle.
+  workers: 3,
   forbidOnly: true,
   reporter: 'list',
   // Generous, since tests wait for conditions and may share a small machine.

@@ -14,6 +14,7 @@ async function install(world: World, shell: Shell, own = '') {
   const file = world.write(path.join(world.home, RC[shell]), before);
   fs.mkdirSync(`${world.home}/.local/share/fish/generated_completions`, { recursive: true });
   world.env.SHELL = String(spawnSync('which', [shell]).stdout).trim();
+  delete world.env.CLAUDE_CODE_SHELL;
   expect(await world.cli('shell', 'install')).toMatchObject({ code: 0, stdout: expect.stringContaining(file) });
   return { file, before };
 }

@@ -41,6 +41,8 @@ export function makeMachine(modelUrl: string, nowhereUrl: string) {
     PATH: [bin, path.dirname(process.execPath), '/usr/local/bin', '/usr/bin', '/bin', '/usr/sbin', '/sbin'].join(':'),
     TERM: 'xterm-256color',
     HOME: home,
+    // With no SHELL, Claude Code would run its commands in zsh wherever that is installed.
+    CLAUDE_CODE_SHELL: '/bin/bash',
     ANTHROPIC_BASE_URL: modelUrl,
     ANTHROPIC_AUTH_TOKEN: 'dummy',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
