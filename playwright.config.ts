@@ -1,14 +1,17 @@
 import { execSync } from 'node:child_process';
 import { defineConfig } from '@playwright/test';
 
-/** The system's Chromium where there is one, and otherwise Playwright's own. */
+const BROWSERS = ['chromium-headless-shell', 'chromium', 'chromium-browser'];
+
+/** The system's Chromium where there is one, and otherwise Playwright's own. The headless shell draws no browser around a page, so it costs least. */
 export const executablePath =
-  String(execSync('command -v chromium || command -v chromium-browser || true')).trim() || undefined;
+  String(execSync(`${BROWSERS.map((name) => `command -v ${name} || `).join('')}true`)).trim() || undefined;
 
 export default defineConfig({
   testDir: 'e2e',
   testMatch: '**/*.spec.ts',
   testIgnore: 'e2e/install/**',
+  outputDir: 'test-results/e2e',
   fullyParallel: true,
   // Tests spend much of their time waiting, so two would leave a quarter of two cores idle.
   workers: 3,

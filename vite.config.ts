@@ -1,21 +1,25 @@
 import { defineConfig, type EnvironmentOptions } from 'vite';
 import { webBuild } from './web/build.ts';
 
-/** Bundled, because loading their many small files would dominate the start of every command. */
-const BUNDLED = ['zod', 'commander', 'yaml', '@xterm/headless', '@xterm/addon-serialize'];
-/** Bundled, so that it shares our zod and its peers for Swagger are not installed with aipager. */
-const TYPE_PROVIDER = ['fastify-type-provider-zod', '@fastify/error'];
+/**
+ * All other packages are bundled, because loading their many small files would dominate the start of every command.
+ * These have native code or programs beside theirs, or are large and seldom loaded.
+ */
+const UNBUNDLED = ['@photostructure/sqlite', 'node-pty', '@anthropic-ai/sandbox-runtime', 'proxy-agent'];
 
 function nodeProgram(name: string, entry: string): EnvironmentOptions {
   return {
     consumer: 'server',
-    resolve: { noExternal: [...BUNDLED, ...TYPE_PROVIDER] },
+    resolve: { noExternal: true, external: UNBUNDLED },
     build: {
       target: 'node20',
       outDir: `../dist/${name}`,
       emptyOutDir: true,
       copyPublicDir: false,
-      rolldownOptions: { input: { main: entry }, output: { entryFileNames: '[name].js', chunkFileNames: '[name].js' } },
+      rolldownOptions: {
+        input: { main: entry },
+        output: { entryFileNames: '[name].js', chunkFileNames: '[name].js', comments: false, keepNames: true },
+      },
     },
   };
 }

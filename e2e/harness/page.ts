@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { AxeBuilder } from '@axe-core/playwright';
 import { type Browser, expect, type Page } from '@playwright/test';
+import axe from 'axe-core';
 import { launchFragment, type Scheme, startTelegramHost } from '../stand-ins/telegram-host.ts';
 
 export const SIZES = {
@@ -102,10 +102,11 @@ export type App = Awaited<ReturnType<typeof openPage>>;
 
 async function seriousViolations(page: Page): Promise<string[]> {
   await rested(page);
-  const { violations } = await new AxeBuilder({ page })
-    .setLegacyMode()
-    .options({ resultTypes: ['violations'] })
-    .analyze();
+  // Loading axe costs more than most checks, so a page gets it once.
+  if (await page.evaluate(() => !window.axe)) await page.evaluate(axe.source);
+  const violations = await page.evaluate(
+    async () => (await window.axe.run({ resultTypes: ['violations'] })).violations,
+  );
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));

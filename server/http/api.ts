@@ -1,4 +1,9 @@
-import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
+import Fastify, {
+  type FastifyInstance,
+  type FastifyReply,
+  type FastifyRequest,
+  type FastifySerializerCompiler,
+} from 'fastify';
 import { createSerializerCompiler, validatorCompiler, type ZodTypeProvider } from 'fastify-type-provider-zod';
 import type { Logger } from 'pino';
 import * as z from 'zod';
@@ -40,15 +45,24 @@ type ApiDeps<Table extends Record<string, Route>> = {
 /** A server for a table of routes: sign-in, validation, errors and the leak detector, each in one place. */
 export function buildApi<Table extends Record<string, Route>>(deps: ApiDeps<Table>): FastifyInstance {
   const { log, redactor, table, handlers, identify, reroute } = deps;
+  // A reply is redacted after it is validated, since a redaction may break its format.
+  const replacer = (key: string, value: unknown): unknown => (key === '' ? redactor.redactValue(value) : value);
+  const serializerCompiler: FastifySerializerCompiler<z.ZodType> = (route) =>
+    createSerializerCompiler(table[`${route.method} ${route.url}`]?.unredacted ? {} : { replacer })(route);
   const app = Fastify({
     bodyLimit: LIMITS.bodyBytes,
     requestTimeout: REQUEST_MS,
     forceCloseConnections: true,
     frameworkErrors: refuse,
+    // Given here, they keep Fastify from loading its own, which are larger than the rest of it. Its types know only those.
+    schemaController: {
+      compilersFactory: {
+        buildValidator: () => validatorCompiler as never,
+        buildSerializer: () => serializerCompiler as never,
+      },
+    },
   });
   const identities = new WeakMap<FastifyRequest, ReturnType<Identify> & { machine?: string }>();
-  // A reply is redacted after it is validated, since a redaction may break its format.
-  const replacer = (key: string, value: unknown): unknown => (key === '' ? redactor.redactValue(value) : value);
 
   function refuse(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
     const refusal = refusalFor(error, `${request.method} ${request.routeOptions.url}` === UPLOAD);
@@ -75,10 +89,6 @@ export function buildApi<Table extends Record<string, Route>>(deps: ApiDeps<Tabl
     body.length === 0 ? done(null, undefined) : parseJson(request, String(body), done),
   );
   app.addContentTypeParser('application/octet-stream', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
-  app.setValidatorCompiler(validatorCompiler);
-  app.setSerializerCompiler<z.ZodType>((route) =>
-    createSerializerCompiler(table[`${route.method} ${route.url}`]?.unredacted ? {} : { replacer })(route),
-  );
   app.setErrorHandler(refuse);
   app.setNotFoundHandler(notFound);
   // Otherwise the body would be read first, and held for as long as an anonymous client takes to send it.
