@@ -13,8 +13,8 @@ export default defineConfig({
   testIgnore: 'e2e/install/**',
   outputDir: 'test-results/e2e',
   fullyParallel: true,
-  // Tests spend much of their time waiting, so two would leave a quarter of two cores idle.
-  workers: 3,
+  // Tests spend much of their time waiting, so fewer would leave two cores partly idle.
+  workers: 4,
   forbidOnly: true,
   reporter: 'list',
   // Generous, since tests wait for conditions and may share a small machine.

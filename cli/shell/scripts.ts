@@ -29,7 +29,12 @@ while :; do
     *) break ;;
   esac
 done
-[ -t 2 ] || { [ -t 0 ] && [ -t 1 ]; } || exec claude "$@"
+aipager_resumes=
+for aipager_word; do
+  case $aipager_word in --continue | --resume* | -[cr]* | -[a-z]*[cr]*) aipager_resumes=1 ;; esac
+done
+# With no terminal there is nothing to host or to say, unless it would be a second writer.
+[ -t 2 ] || { [ -t 0 ] && [ -t 1 ]; } || [ -n "$aipager_resumes" ] || exec claude "$@"
 case $1 in ${TOOL_WORDS.join('|')}) exec claude "$@" ;; esac
 aipager_node=${shellQuote(node)}
 [ -x "$aipager_node" ] || aipager_node=$(command -v node)

@@ -94,6 +94,9 @@ test('a second claude gets a number, and --continue and --resume never make a se
   await two.shows(/running as shop[\s\S]*command claude\s+status 1>/);
   await two.type('claude -c -p "Behind its back"');
   await two.shows(/second writer[\s\S]*status 1>/);
+  await two.type('claude -pc "With no terminal" </dev/null >out 2>errors');
+  await two.shows(/errors\s+status 1>/);
+  expect([world.read('out'), world.read('errors')]).toEqual(['', expect.stringContaining('second writer')]);
   await two.type('claude --resume "First task" "One more"');
   await Promise.all([one.shows('More done.'), two.shows('More done.')]);
   await world.cli('session', 'kill', 'shop');

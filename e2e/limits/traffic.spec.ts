@@ -51,10 +51,11 @@ test('one person’s requests and sockets are limited, and nobody else is affect
 });
 
 test('strangers cannot lock the owner out, and what they can hold or write is bounded', async ({ world }) => {
-  await world.configure({ security: { audit: { enabled: true } } });
+  // The daemon writes by itself soon after its start: as the bot connects, for the search index, and for a backup.
+  await world.configure({ security: { audit: { enabled: true } }, history: { backups: 0 } });
   await world.start();
-  // The bot connects after the start, and writes to the log and the database when it does.
   await until('the bot', () => world.log().includes('Connected as'));
+  await until('the index', () => world.exists(`${world.paths.stateDir}/search.db-wal`));
   const owner = world.api();
   const ownersApp = await owner.live();
   await ownersApp.frame(hello);

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, until } from '../harness/world.ts';
 import { test } from './linked.ts';
@@ -45,13 +46,15 @@ test('each way in which a link fails is named, with its fix, and doctor checks t
 
   await there.start();
   expect((await devbox.tryLink(...command)).code).toBe(0);
+  const linkProcess = () => String(execFileSync('pgrep', ['-o', '-x', '-P', String(world.daemon().pid), 'ssh']));
+  const first = linkProcess();
   expect((await devbox.tryLink(...command)).stderr).toContain('devbox is already linked');
   expect((await world.cli('machines', 'add', 'twin', network.destination, ...command)).stderr).toContain(
     'already linked, as devbox',
   );
-  await devbox.online();
   expect((await world.cli('machines', 'ls')).stdout).toMatch(/devbox +Online/);
   expect((await world.cli('doctor')).stdout).toMatch(/Link devbox.*Online.*round trip takes \d+ ms/);
+  expect(linkProcess(), 'the link outlasts a refused second name').toBe(first);
 
   network.know('other');
   network.reset();

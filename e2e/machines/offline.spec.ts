@@ -119,6 +119,23 @@ test('a machine that hangs holds up no other, and an allow that it gets too late
   const message = await asking.send('Mark');
   const request = await asking.request();
 
+  const phone = world.telegram.user(OWNER);
+  let behindNew: { id: number };
+  async function chatGoesOn() {
+    const note = { name: 'note.txt', content: 'A note' };
+    phone.send('/diff slow/api');
+    phone.send(`/new slow:${slow.world.project}`);
+    behindNew = phone.send('For the new one');
+    phone.send('/status');
+    await phone.tap(await phone.waitFor('Requests waiting'), 'Switch to slow/api');
+    await phone.waitFor('your messages now go to slow/api');
+    phone.send('Read this', { file: note });
+    phone.send('/diff quick/api');
+    quick.world.model.script('Find the stork', ['Found the stork.']);
+    phone.send('Find the stork', { replyTo: await phone.waitFor('quick/api has changed nothing') });
+    await phone.waitFor('Found the stork.');
+  }
+
   await test.step('with the cable cut, the hub does not know yet, and the other machine works on', async () => {
     await world.configure({ links: { silence_seconds: 600 } });
     await asking.events();
@@ -127,6 +144,7 @@ test('a machine that hangs holds up no other, and an allow that it gets too late
     await other.run('Find the heron');
     const search = () => world.api().get('/api/search?q=heron');
     await expect.poll(search).toMatchObject({ hits: [{ machine: 'quick' }], unreached: ['slow'] });
+    await chatGoesOn();
     expect([waiting.state, (await slow.state()).offlineSince]).toEqual(['queued', null]);
     // It is on its way, so taking it back here would be a false promise.
     expect((await world.api().call('DELETE', `/api/sessions/${asking.id}/messages/${waiting.id}`)).status).toBe(409);
@@ -134,6 +152,9 @@ test('a machine that hangs holds up no other, and an allow that it gets too late
     slow.network.reset();
     await slow.online();
     await asking.event(({ messageId, id }) => messageId === waiting.id && id > 0);
+    await phone.waitFor('slow has not started the session, so this was not passed on');
+    expect(world.telegram.hasReaction(behindNew)).toBe(false);
+    expect([...slow.world.model.prompts(), ...quick.world.model.prompts()].join()).not.toContain('For the new one');
   });
 
   await test.step('an allow for a frozen daemon is not confirmed, and is refused when that wakes', async () => {

@@ -1,10 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../contract/errors.ts';
 import { isOutsideId } from '../../contract/outside-id.ts';
 import { fullName } from '../../contract/places.ts';
 import type { Actor } from '../../contract/rights.ts';
 import type { Session } from '../../contract/sessions.ts';
-import { BRIEF_MS } from '../../machines/hub/connection.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import { tapData } from '../actions.ts';
 import { type Audience, isGroup } from '../audience.ts';
@@ -12,6 +10,7 @@ import { type Memo, type Outbox, type OutboxRow, PRIORITY } from '../outbound/ou
 import type { Button, Message } from '../render/content.ts';
 import { clip, rich } from '../render/rich.ts';
 import type { Incoming } from './incoming.ts';
+import type { InLine, Place } from './machine-lines.ts';
 
 export type ChatContextDeps = { outbox: Outbox; audience: Audience; sessions: Pick<Sessions, 'list'> };
 
@@ -35,8 +34,8 @@ export type ChatContext = {
   respond(message: Message | string, sessionId?: string, memo?: Memo): void;
   /** Reacts to the message to show that a session got it. A reply to it goes there too, and with `turnsTo` the sender's next message. */
   acknowledge(sessionId: string, turnsTo?: boolean): void;
-  /** Waits for the work. On a linked machine that is slow, the chat goes on to its next message meanwhile. */
-  finishOn(place: { machine?: string }, work: Promise<void>): Promise<void>;
+  /** Comes before any work there. If it is a linked machine and slow, the chat goes on to its next message meanwhile. */
+  lineUpFor(where: { machine?: string }, turnsTo?: { sessionId?: string }): Promise<void>;
   /** Asks the sender to choose. After their tap the message is handled again, with `chosen` set. */
   ask(question: string, choices: { label: string; value: string }[]): void;
   /** The sessions that both the sender and this chat may see. */
@@ -46,7 +45,7 @@ export type ChatContext = {
   /** The session that the sender last turned to here, if this message names none. It may have ended. */
   lastAddressed(): Session | undefined;
   /** As `session`, but it stays with the last one. What was meant for one that has ended never slips into another. */
-  sessionForPrompt(): Session | null;
+  sessionForPrompt(): Promise<Session | null>;
   /** A button for each other live session, which makes it the one that the sender's messages go to. */
   switches(from?: string): Button[][];
 };
@@ -56,12 +55,18 @@ export function createChatContext(
   actor: Actor,
   incoming: Incoming,
   botId: number,
-  refuse: (error: unknown) => void,
+  place: Place,
 ): ChatContext {
   const { outbox, audience } = deps;
   const { chatId, messageId, threadId, replyTo, chosen } = incoming;
   const repliedTo = replyTo === undefined ? undefined : outbox.ofMessage(chatId, replyTo);
+  const namesNoSession = chosen === undefined && (replyTo === undefined || (repliedTo && !repliedTo.sessionId));
   let responses = 0;
+
+  function memoOf({ sessionId, memo }: { sessionId?: string; memo?: Memo }): Memo | undefined {
+    const isOvertaken = memo?.addressedBy !== undefined && sessionId !== undefined && !place.turnTo(sessionId);
+    return isOvertaken ? { ...memo, addressedBy: undefined } : memo;
+  }
 
   function post(message: Message, about: { sessionId?: string; memo?: Memo }): void {
     // Numbered, so that handling the message again after a crash repeats none.
@@ -72,7 +77,15 @@ export function createChatContext(
       replyTo:
         (isGroup(chatId) && !incoming.switchTo) || about.memo?.choice || about.memo?.heard ? messageId : undefined,
     };
-    outbox.add({ ...about, chatId, key, priority: PRIORITY.reply, readers: audience.readers(), content });
+    outbox.add({
+      ...about,
+      memo: memoOf(about),
+      chatId,
+      key,
+      priority: PRIORITY.reply,
+      readers: audience.readers(),
+      content,
+    });
   }
 
   function ask(question: string, all: { label: string; value: string }[]): void {
@@ -103,10 +116,18 @@ export function createChatContext(
     }
     const [first, second] = live;
     if (!first) throw new Refusal('not_found', 'No session is running. Start one with /new.');
-    // A reply to something unknown may have been meant for a session that has gone.
-    if (!second && (replyTo === undefined || repliedTo)) return first;
+    // A reply to something unknown may have been meant for a session that has gone, and any message for one that is starting.
+    const isOneStarting = place.deciding() !== undefined && place.deciding()?.sessionId === undefined;
+    if (!second && !isOneStarting && (replyTo === undefined || repliedTo)) return first;
     ask(question, choicesOf(live));
     return null;
+  }
+
+  async function decidedBy(earlier: InLine): Promise<Session> {
+    await place.join(earlier.machine, { sessionId: earlier.sessionId });
+    const meant = sessions().find(({ id }) => id === earlier.sessionId);
+    if (meant) return meant;
+    throw new Refusal('unavailable', `${earlier.machine} has not started the session, so this was not passed on.`);
   }
 
   const context: ChatContext = {
@@ -120,22 +141,21 @@ export function createChatContext(
       const reaction = {
         key: `taken ${messageId}`,
         content: { taken: messageId },
-        memo: turnsTo ? { addressedBy: actor.id } : undefined,
+        memo: turnsTo ? memoOf({ sessionId, memo: { addressedBy: actor.id } }) : undefined,
       };
       outbox.add({ ...reaction, chatId, sessionId, priority: PRIORITY.reply, readers: audience.readers() });
     },
-    finishOn: ({ machine }, work) =>
-      machine ? Promise.race([work.catch(refuse), sleep(BRIEF_MS, undefined, { ref: false })]) : work,
+    lineUpFor: async ({ machine }, turnsTo) => (machine ? place.join(machine, turnsTo) : undefined),
     ask,
     sessions,
     session,
     lastAddressed() {
-      const isOpen = chosen === undefined && (replyTo === undefined || (repliedTo && !repliedTo.sessionId));
-      const last = isOpen && outbox.lastAddressed(chatId, actor.id);
+      const last = namesNoSession && outbox.lastAddressed(chatId, actor.id);
       return last ? sessions().find(({ id }) => id === last) : undefined;
     },
-    sessionForPrompt() {
-      const last = context.lastAddressed();
+    async sessionForPrompt() {
+      const deciding = namesNoSession && place.deciding();
+      const last = deciding ? await decidedBy(deciding) : context.lastAddressed();
       if (!last) return session('Which session is this for?');
       if (last.status !== 'ended' || liveSessions().length === 0) return last;
       ask(`${last.name} has ended. Which session is this for?`, choicesOf(liveSessions()));

@@ -106,6 +106,7 @@ export function createCommands(deps: CommandsDeps): Commands {
   }
 
   async function sendPatch(context: ChatContext, session: Session): Promise<void> {
+    await context.lineUpFor(session);
     const patch = redactor.redact(await actions.patch(context.actor, session)).trimEnd();
     if (!patch) return context.respond(`${session.name} has changed nothing.`, session.id);
     const heading = rich(bold(session.name), ' · changes since it began');
@@ -151,16 +152,13 @@ export function createCommands(deps: CommandsDeps): Commands {
     async stop(context, name) {
       const session = context.session('Stop which session?', name);
       if (!session) return;
-      const stopping = actions.stop(context.actor, session.id);
-      await context.finishOn(
-        session,
-        stopping.then((stopped) => context.respond(stopReport(session, stopped), session.id)),
-      );
+      await context.lineUpFor(session);
+      context.respond(stopReport(session, await actions.stop(context.actor, session.id)), session.id);
     },
 
     async diff(context, name) {
       const session = context.session('The changes of which session?', name);
-      if (session) await context.finishOn(session, sendPatch(context, session));
+      if (session) await sendPatch(context, session);
     },
 
     async estop({ actor, respond }) {

@@ -15,11 +15,12 @@ const message = (messageId, text, more = {}) => ({
   ...more,
 });
 
-/** An inbox whose handler never finishes a message that says "slow", unless `isQuick`. */
+/** An inbox whose handler never finishes a message that says "slow" or "aside", unless `isQuick`. */
 function open(db = openDatabase(':memory:'), isQuick = false) {
   const handled = [];
-  const inbox = createInbox({ db, log: pino({ enabled: false }) }, async (incoming, { signal }) => {
-    if (incoming.text === 'slow' && !isQuick)
+  const inbox = createInbox({ db, log: pino({ enabled: false }) }, async (incoming, { signal }, stepAside) => {
+    if (incoming.text === 'aside') stepAside();
+    if (['slow', 'aside'].includes(incoming.text) && !isQuick)
       await new Promise((_, reject) => signal.addEventListener('abort', reject));
     handled.push(incoming);
   });
@@ -44,6 +45,16 @@ test('a slow message holds up its own chat but not /estop, and what waited is ha
   const restarted = open(db, true);
   restarted.inbox.resume(CONNECTION);
   await eventually(() => expect(restarted.texts()).toEqual(['slow', 'next']));
+});
+
+test('a message that steps aside lets its chat go on, and is still handled after a restart', async () => {
+  const { db, inbox, texts } = open();
+  for (const [at, text] of ['aside', 'next'].entries()) inbox.accept(CONNECTION, message(at, text));
+  await eventually(() => expect(texts()).toEqual(['next']));
+  await inbox.stop();
+  const restarted = open(db, true);
+  restarted.inbox.resume(CONNECTION);
+  await eventually(() => expect(restarted.texts()).toEqual(['aside']));
 });
 
 test('files sent together become one message', async () => {

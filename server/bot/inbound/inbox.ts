@@ -10,7 +10,8 @@ import { continues, joinParts, partsOf, waitAfter } from './parts.ts';
 
 /** What a handler needs to fetch a message's files. */
 export type Downloader = { telegram: BotConnection; signal: AbortSignal };
-export type HandleMessage = (incoming: Incoming, downloader: Downloader) => Promise<void>;
+/** After `stepAside`, the chat goes on to its next message. This one stays stored until it is done. */
+export type HandleMessage = (incoming: Incoming, downloader: Downloader, stepAside: () => void) => Promise<void>;
 
 export type Inbox = ReturnType<typeof createInbox>;
 
@@ -19,11 +20,15 @@ const KEPT_MS = 2 * 24 * 60 * 60 * 1000;
 
 const STORE_RETRY_MS = 2000;
 
+const keyOf = (botId: number, { chatId, messageId }: Incoming): string => `${botId} ${chatId} ${messageId}`;
+
 const InboxRow = z.object({ payload: jsonColumn(Incoming) }).transform(({ payload }) => payload);
 
 /** Members' messages, handled in order within each chat. A slow download holds up neither other chats nor `/estop`. */
 export function createInbox({ db, log }: Pick<Infrastructure, 'db' | 'log'>, handle: HandleMessage) {
   const queues = new Map<string, Promise<void>>();
+  /** The work on each message that is being handled. */
+  const underWay = new Map<string, Promise<void>>();
   const stopped = new AbortController();
   const queueOf = (incoming: Incoming): string =>
     commandOf(ownText(incoming))?.name === 'estop' ? 'estop' : String(incoming.chatId);
@@ -33,10 +38,13 @@ export function createInbox({ db, log }: Pick<Infrastructure, 'db' | 'log'>, han
     return db.all(InboxRow, sql, botId).filter((incoming) => queue === undefined || queueOf(incoming) === queue);
   }
 
+  const unbegun = (botId: number, queue: string): Incoming[] =>
+    unhandled(botId, queue).filter((incoming) => !underWay.has(keyOf(botId, incoming)));
+
   /** Telegram does not say how many parts there are, so they are awaited until none has come for a while. */
   async function gatherParts(botId: number, first: Incoming): Promise<Incoming[]> {
     for (let known = 0; ; ) {
-      const others = unhandled(botId, queueOf(first)).filter(({ messageId }) => messageId !== first.messageId);
+      const others = unbegun(botId, queueOf(first)).filter(({ messageId }) => messageId !== first.messageId);
       const { parts, isClosed } = partsOf(first, others);
       const waitMs = waitAfter(parts.at(-1) ?? first);
       if (isClosed || waitMs === 0 || parts.length === known) return parts;
@@ -45,22 +53,48 @@ export function createInbox({ db, log }: Pick<Infrastructure, 'db' | 'log'>, han
     }
   }
 
+  async function finish(
+    connection: BotConnection,
+    first: Incoming,
+    parts: Incoming[],
+    stepAside: () => void,
+  ): Promise<void> {
+    await handle(joinParts(first, parts), { telegram: connection, signal: stopped.signal }, stepAside);
+    const sql = 'UPDATE inbox SET payload = NULL WHERE bot_id = ? AND chat_id = ? AND message_id = ?';
+    db.transaction(() => {
+      for (const { chatId, messageId } of parts) db.run(sql, connection.botId, chatId, messageId);
+    });
+  }
+
+  function keepForLater(connection: BotConnection, queue: string, error: unknown): void {
+    if (!stopped.signal.aborted) log.error(`A chat message stays in the inbox: ${messageOf(error)}`);
+    if (isStorageError(error)) setTimeout(() => startQueue(connection, queue), STORE_RETRY_MS).unref();
+  }
+
+  /** Resolves once the queue may go on: true if the message is done or has stepped aside, and false if it failed. */
+  function begin(connection: BotConnection, first: Incoming, parts: Incoming[]): Promise<boolean> {
+    const keys = parts.map((part) => keyOf(connection.botId, part));
+    return new Promise((goOn) => {
+      const work = finish(connection, first, parts, () => goOn(true))
+        .finally(() => keys.map((key) => underWay.delete(key)))
+        .then(() => goOn(true))
+        .catch((error: unknown) => {
+          keepForLater(connection, queueOf(first), error);
+          goOn(false);
+        });
+      for (const key of keys) underWay.set(key, work);
+    });
+  }
+
   async function drain(connection: BotConnection, queue: string): Promise<void> {
     const { botId } = connection;
     // Yields first, so that the whole batch of updates is stored and this queue is registered.
     await sleep(0);
     try {
-      for (let [first] = unhandled(botId, queue); first && !stopped.signal.aborted; [first] = unhandled(botId, queue)) {
-        const parts = await gatherParts(botId, first);
-        await handle(joinParts(first, parts), { telegram: connection, signal: stopped.signal });
-        const sql = 'UPDATE inbox SET payload = NULL WHERE bot_id = ? AND chat_id = ? AND message_id = ?';
-        db.transaction(() => {
-          for (const { chatId, messageId } of parts) db.run(sql, botId, chatId, messageId);
-        });
-      }
+      for (let [first] = unbegun(botId, queue); first && !stopped.signal.aborted; [first] = unbegun(botId, queue))
+        if (!(await begin(connection, first, await gatherParts(botId, first)))) break;
     } catch (error) {
-      if (!stopped.signal.aborted) log.error(`A chat message stays in the inbox: ${messageOf(error)}`);
-      if (isStorageError(error)) setTimeout(() => startQueue(connection, queue), STORE_RETRY_MS).unref();
+      keepForLater(connection, queue, error);
     }
     queues.delete(queue);
   }
@@ -93,7 +127,7 @@ export function createInbox({ db, log }: Pick<Infrastructure, 'db' | 'log'>, han
     /** What is still unhandled stays stored. */
     async stop(): Promise<void> {
       stopped.abort();
-      await Promise.all(queues.values());
+      await Promise.all([...queues.values(), ...underWay.values()]);
     },
   };
 }

@@ -6,6 +6,7 @@ import { type ChatContext, type ChatContextDeps, createChatContext } from './cha
 import type { Commands } from './commands.ts';
 import type { Downloader, HandleMessage } from './inbox.ts';
 import { commandOf } from './incoming.ts';
+import { createMachineLines } from './machine-lines.ts';
 import type { HandlePrompt } from './prompts.ts';
 import type { HandleVoice } from './voice.ts';
 
@@ -37,6 +38,7 @@ function confirmSwitch({ actor, sessions, respond }: ChatContext, sessionId: str
 /** Acts on a member's message, and tells them when it cannot. */
 export function createMessageHandler(deps: MessageHandlerDeps): HandleMessage {
   const { audience, outbox, sessions, log, commands, handlePrompt } = deps;
+  const placeInLines = createMachineLines();
 
   async function act(context: ChatContext, downloader: Downloader): Promise<void> {
     const { text, voice, isSpoken, switchTo } = context.incoming;
@@ -56,23 +58,25 @@ export function createMessageHandler(deps: MessageHandlerDeps): HandleMessage {
     await commands[command.name](context, command.rest, downloader);
   }
 
-  return async (incoming, downloader) => {
+  return async (incoming, downloader, stepAside) => {
     // Asked again here, since a stored message may be handled long after it came.
     const actor = audience.actor(incoming.from.id);
     if (!actor || !audience.mayRead(incoming.chatId)) return;
-    const refuse = (error: unknown): void => context.respond(clip(refusalText(log, error), 1000));
+    const place = placeInLines(incoming.chatId, actor.id, stepAside);
     const context = createChatContext(
       { audience, outbox, sessions },
       actor,
       incoming,
       downloader.telegram.botId,
-      refuse,
+      place,
     );
     try {
       await act(context, downloader);
     } catch (error) {
       downloader.signal.throwIfAborted();
-      refuse(error);
+      context.respond(clip(refusalText(log, error), 1000));
+    } finally {
+      place.leave();
     }
   };
 }

@@ -98,6 +98,7 @@ export function createNewSessionCommand({ paths, rights, people, actions, sessio
     const words = typed || matches.length > 0 ? rest : text;
     const hasMore = Boolean(incoming.files.length > 0 || incoming.forwarded || (incoming.about && !context.repliedTo));
     const prompt = (!hasMore && words) || undefined;
+    await context.lineUpFor({ machine }, {});
     const session = await sessions.start(actor, {
       name: unusedName(cwd, machine),
       cwd,

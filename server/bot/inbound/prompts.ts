@@ -40,7 +40,7 @@ export function createPromptHandler({
       throw new Refusal('bad_input', LOOKS_LIKE_CODE);
     const steer = later === undefined;
     if (steer && (await handleRequestReply(context))) return;
-    const session = context.sessionForPrompt();
+    const session = await context.sessionForPrompt();
     if (!session || !(await sendPrompt(context, session, downloader, { words, steer }))) return;
 
     const joins = steer && (session.turn?.steerableBy.includes(actor.id) ?? false);

@@ -57,14 +57,11 @@ export function createRequestReplyHandler({ approvals, answers }: RequestReplies
         return true;
       }
       const answering = { actor, chatId, requestId: id, key };
-      const answered = question
-        ? answers.freeText(answering, question.index, text)
-        : answers.decide(answering, { decision: 'deny', message: text });
-      await context.finishOn(
-        request,
-        answered.then(() => context.acknowledge(sessionId)),
-      );
-    } else context.acknowledge(sessionId);
+      await context.lineUpFor(request);
+      if (question) await answers.freeText(answering, question.index, text);
+      else await answers.decide(answering, { decision: 'deny', message: text });
+    }
+    context.acknowledge(sessionId);
     return true;
   };
 }

@@ -29,6 +29,7 @@ export function createPromptSender({ rights, actions }: PromptSenderDeps): SendP
       context.respond({ body, buttons: [[resumeButton(session.id)]] }, session.id);
       return false;
     }
+    await context.lineUpFor(session, { sessionId: session.id });
     // Claude already has a message that the bot knows, but not which piece of it is meant.
     const about = !repliedTo || incoming.about?.isPicked ? incoming.about : undefined;
     const { text, marks } = promptOf(words, incoming, about?.text);

@@ -23,6 +23,19 @@ export function pipeOfSocket(socket: Duplex): Pipe {
   return { input: socket, output: socket, close: () => socket.destroy() };
 }
 
+/** Waits for the next bytes, and leaves them in the pipe. False if it ends first. */
+export async function isSpokenOn({ input }: Pipe): Promise<boolean> {
+  try {
+    for await (const chunk of input.iterator({ destroyOnReturn: false })) {
+      input.unshift(chunk);
+      return true;
+    }
+  } catch {
+    // A pipe that breaks has ended.
+  }
+  return false;
+}
+
 export function carry({ input, output, close: closePipe }: Pipe): Carrier {
   let heardAt = Date.now();
   let silentTicks = 0;

@@ -6,7 +6,7 @@ import type { Audit } from '../../guards/audit/audit.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
 import { LinkFailure } from '../link/failure.ts';
 import { answerGreeting, type Greeting, hostName, ownGreeting } from '../link/greeting.ts';
-import { type Carrier, carry, type Pipe } from '../link/pipe.ts';
+import { type Carrier, carry, isSpokenOn, type Pipe } from '../link/pipe.ts';
 import { keepDialling, type Redialling } from '../link/redial.ts';
 import { type Dialled, dial, type Target } from '../link/ssh.ts';
 import type { HubNotices } from './notices.ts';
@@ -181,7 +181,9 @@ export function createHubLinking({
         admit(greeting, greeting.isNew);
         return own;
       });
-      if (theirs) await use(pipe);
+      // The hub may still refuse, as it does a second name, so a link that works stays until the hub speaks on this one.
+      if (theirs && (await isSpokenOn(pipe)) && hub.get()?.id === theirs.id) await use(pipe);
+      else if (theirs) pipe.close();
     },
     states,
     check,
