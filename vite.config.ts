@@ -7,6 +7,9 @@ import { webBuild } from './web/build.ts';
  */
 const UNBUNDLED = ['@photostructure/sqlite', 'node-pty', '@anthropic-ai/sandbox-runtime', 'proxy-agent'];
 
+/** V8 keeps the source in memory, at two bytes a character if one of them is not ASCII. Names stay, for stack traces. */
+const COMPACT = { charset: 'ascii', comments: false, minify: { compress: false, mangle: false } } as const;
+
 function nodeProgram(name: string, entry: string): EnvironmentOptions {
   return {
     consumer: 'server',
@@ -18,7 +21,7 @@ function nodeProgram(name: string, entry: string): EnvironmentOptions {
       copyPublicDir: false,
       rolldownOptions: {
         input: { main: entry },
-        output: { entryFileNames: '[name].js', chunkFileNames: '[name].js', comments: false, keepNames: true },
+        output: { entryFileNames: '[name].js', chunkFileNames: '[name].js', keepNames: true, ...COMPACT },
       },
     },
   };
@@ -29,6 +32,8 @@ export default defineConfig({
   logLevel: 'warn',
   plugins: webBuild.plugins,
   builder: {},
+  // grammY's `fetch` loads this large package, and uses it only where Node has no `URL`.
+  resolve: { alias: { 'whatwg-url': 'node:url' } },
   environments: {
     client: { build: { ...webBuild.options, outDir: '../dist/web', emptyOutDir: true } },
     cli: nodeProgram('cli', `${import.meta.dirname}/cli/main.ts`),

@@ -1,9 +1,8 @@
 import path from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { transcriptFiles } from '../claude/records/history.ts';
 import { messageOf } from '../contract/errors.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
-import type { Steps } from '../store/slices.ts';
+import { ownTurn, type Steps, slice } from '../store/slices.ts';
 import { deleteIndex, type IndexStore, openIndexStore } from './index-store.ts';
 import { forgetDeleted, type ReadingDeps, readEvents, readTranscripts } from './reading.ts';
 
@@ -21,8 +20,6 @@ export type Indexer = {
 export type IndexerDeps = Pick<Infrastructure, 'paths' | 'settings' | 'bus' | 'log'> &
   ReadingDeps & { claudeHomes(): string[] };
 
-/** The gate shares this thread. */
-const SLICE_MS = 5;
 /** A streaming reply changes many times a second. */
 const EVENT_DELAY_MS = 3000;
 const LOOK_EVERY_MS = 15 * 60_000;
@@ -85,14 +82,13 @@ export function startIndexer(deps: IndexerDeps): Indexer {
   /** Begins again if the index is replaced meanwhile. */
   async function run(work: (store: IndexStore) => Steps): Promise<void> {
     let running: { store: IndexStore; steps: Steps } | undefined;
-    const slice = (store: IndexStore): boolean => {
+    const goesOn = (store: IndexStore): boolean => {
       if (running?.store !== store) running = { store, steps: work(store) };
-      for (const until = performance.now() + SLICE_MS; performance.now() < until; )
-        if (running.steps.next().done) return false;
-      return true;
+      return !slice(running.steps).done;
     };
     try {
-      while (!isStopped && use(slice)) await setImmediate();
+      do await ownTurn();
+      while (!isStopped && use(goesOn));
     } catch (error) {
       log.warn({ err: error }, 'the search index could not be brought up to date');
     }

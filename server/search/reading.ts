@@ -15,7 +15,7 @@ import type { IndexStore, Passage, TranscriptSource } from './index-store.ts';
 
 export type ReadingDeps = { redact: Redact; timeline: Pick<Timeline, 'nextChanged'>; records: Pick<Records, 'find'> };
 
-const EVENTS_AT_ONCE = 100;
+const EVENTS_AT_ONCE = 50;
 /** SQLite passes over a long run of deleted passages in one go, which for more than this would hold the thread. */
 export const MOST_DELETED = 20_000;
 

@@ -64,7 +64,16 @@ export const claudePathsIn = ({ launch }: SessionRecord): ClaudePaths | undefine
 export const claudeHomeOf = (record: SessionRecord): string =>
   path.resolve(record.checkout, claudePathsIn(record)?.folder ?? claudeHome(process.env));
 
+/** A record is replaced when it changes, and every look for sessions outside asks for all of them. */
+const knownHomes = new WeakMap<SessionRecord, string>();
+
+function knownHomeOf(record: SessionRecord): string {
+  const home = knownHomes.get(record) ?? claudeHomeOf(record);
+  knownHomes.set(record, home);
+  return home;
+}
+
 /** Claude Code's configuration folders that are in use on this machine: the daemon's own, and these sessions'. */
 export const claudeHomesOf = (records: SessionRecord[]): string[] => [
-  ...new Set([claudeHome(process.env), ...records.map(claudeHomeOf)]),
+  ...new Set([claudeHome(process.env), ...records.map(knownHomeOf)]),
 ];
