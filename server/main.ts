@@ -58,6 +58,7 @@ import { createPresence } from './sessions/presence.ts';
 import { createBus } from './store/bus.ts';
 import { lockHome } from './store/lock.ts';
 import { openLog } from './store/log.ts';
+import { ownTurn } from './store/slices.ts';
 import { startTunnel } from './tunnel/tunnel.ts';
 import { createUpdates } from './updates/updates.ts';
 import { wireContent } from './wiring/content.ts';
@@ -228,6 +229,7 @@ export async function startDaemon(): Promise<Daemon> {
 
   async function reload(): Promise<void> {
     settings.refresh();
+    await ownTurn();
     await port?.follow();
     tunnel.reload();
     bot?.reload();

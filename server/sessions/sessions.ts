@@ -36,7 +36,10 @@ export function createSessions({ rights, records, views, starting, lifecycle }: 
   return {
     list(actor) {
       rights.require(actor, 'view');
-      return views.all().filter(({ project }) => rights.can(actor, 'view', project));
+      const all = views.all();
+      const projects = [...new Set(all.map(({ project }) => project))];
+      const visible = new Set(projects.filter((project) => rights.can(actor, 'view', project)));
+      return all.filter(({ project }) => visible.has(project));
     },
     get,
     all: views.all,

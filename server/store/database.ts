@@ -35,6 +35,8 @@ export function openDatabase(file: string, migrations = MIGRATIONS): Database {
   sqlite.exec(
     'PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON',
   );
+  // A checkpoint runs on this thread and waits for the disk, so it is kept to a third of its usual size.
+  sqlite.exec('PRAGMA wal_autocheckpoint = 333');
   const statements = new Map<string, StatementSyncInstance>();
   const commitActions: (() => void)[] = [];
   const undoActions: (() => void)[] = [];
