@@ -12,7 +12,8 @@ let latestTurn: Promise<void> = Promise.resolve();
 
 /** Resolves in a turn of the event loop that no other long work has, so that the slices of several never add up. */
 export function ownTurn(): Promise<void> {
-  latestTurn = latestTurn.then(() => setImmediate());
+  // The first may still come in the caller's own turn.
+  latestTurn = latestTurn.then(() => setImmediate()).then(() => setImmediate());
   return latestTurn;
 }
 
