@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { card, composer, finished, send, sheet, tap, timeline } from '../app/steps.ts';
 import { serving, shut, visit } from '../content/serving.ts';
@@ -92,6 +92,23 @@ test("another machine's sessions work as the hub's own do, in the app, the API a
     await here.run('Feed the pelican');
     const found = async () => (await world.api().get('/api/search?q=pelican')).hits.map(({ machine }) => machine);
     await expect.poll(found).toEqual([undefined, 'devbox']);
+    for (let at = 0; at < 40; at++) {
+      const { write, project } = at % 2 ? there : world;
+      const said = {
+        type: 'user',
+        cwd: project,
+        timestamp: new Date(2025, 0, 1 + at),
+        message: { content: `Ibis ${at}` },
+      };
+      write(`../.claude/projects/shop/${randomUUID()}.jsonl`, `${JSON.stringify(said)}\n`);
+    }
+    async function paged() {
+      const first = await world.api().get('/api/search?q=ibis');
+      const query = new URLSearchParams({ q: 'ibis', cursor: first.next });
+      const rest = first.next ? (await world.api().get(`/api/search?${query}`)).hits : [];
+      return [...first.hits, ...rest].map(({ title }) => title);
+    }
+    await expect.poll(paged).toEqual(Array.from({ length: 40 }, (_, at) => `Ibis ${39 - at}`));
     const costs = async () =>
       (await world.api().get('/api/usage')).days.flatMap(({ projects }) => projects.map(({ machine }) => machine));
     await expect.poll(async () => new Set(await costs())).toEqual(new Set([undefined, 'devbox']));
@@ -124,6 +141,8 @@ test("another machine's sessions work as the hub's own do, in the app, the API a
     await phone.tap(await phone.waitFor(/devbox\/shop \(outside aipager\) wants.*touch by-hand/s), 'Allow');
     await phone.waitFor('devbox/shop (outside aipager)\nDone by hand.');
     const { pid } = await outside(world, ({ machine, status }) => machine === 'devbox' && status === 'idle');
+    phone.send('/status');
+    await phone.waitFor('devbox/shop · outside aipager · idle');
     await app.back();
     await app.button(/By hand.* on devbox/).click();
     await expect(timeline(app)).toContainText('Done by hand.');

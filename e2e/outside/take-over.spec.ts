@@ -56,6 +56,9 @@ test('no way leads to a second writer, and taking over ends the process outside 
   await attached.submit(`/resume ${conversationId}`);
   expect((await other.status('ended')).ended.reason).toContain('running outside aipager');
   expect(await codeOf(world.api().call('POST', `/api/sessions/${other.id}/restart`))).toBe('running_outside');
+  const phone = world.telegram.user(OWNER);
+  phone.send('/status');
+  expect(await phone.press(await phone.waitFor('Ended: other'), `resume:${other.id}`)).toContain('on Home in the app');
   expect(isAlive(pid)).toBe(true);
 
   const both = await Promise.all([resume({ takeOver: true }), resume({ takeOver: true, name: 'twin' })]);

@@ -1,5 +1,6 @@
 import type { Approvals } from '../../approvals/approvals.ts';
 import { Refusal } from '../../contract/errors.ts';
+import { outsideId } from '../../contract/outside-id.ts';
 import type { Session } from '../../contract/sessions.ts';
 import type { Estop } from '../../guards/estop.ts';
 import type { Redactor } from '../../guards/redactor.ts';
@@ -24,7 +25,7 @@ export type Commands = Record<
 
 type CommandsDeps = {
   approvals: Pick<Approvals, 'pending'>;
-  actions: Pick<ChatActions, 'stop' | 'patch' | 'machines'>;
+  actions: Pick<ChatActions, 'stop' | 'patch' | 'machines' | 'outside'>;
   estop: Estop;
   tunnel: { url(): string | null };
   redactor: Redactor;
@@ -122,15 +123,16 @@ export function createCommands(deps: CommandsDeps): Commands {
     app: (context) => app(context),
     new: newSession,
 
-    status(context) {
+    async status(context) {
       const { chatId, messageId } = context.incoming;
+      const elsewhere = audience.mayRead(chatId, outsideId('')) ? await actions.outside(context.actor) : [];
       const visible = redactor.redactValue(context.sessions());
       const live = visible.filter(({ status }) => status !== 'ended');
       const ended = visible.filter(({ status }) => status === 'ended').slice(0, ENDED_SHOWN);
       const pending = approvals.pending(context.actor).filter(({ sessionId }) => audience.mayRead(chatId, sessionId));
       const current = live.length > 1 ? live.find(({ id }) => id === context.lastAddressed()?.id) : undefined;
       const { engaged, unconfirmed } = estop.state();
-      const outside = deps.outsideFor(chatId);
+      const outside = [...deps.outsideFor(chatId), ...redactor.redactValue(elsewhere)];
       const body = paragraphs(
         engaged && bold('🛑 The e-stop is engaged.'),
         unconfirmedText(unconfirmed),

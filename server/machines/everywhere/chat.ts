@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Approvals } from '../../approvals/approvals.ts';
 import type { Changes } from '../../changes/changes.ts';
 import type { Approval } from '../../contract/approvals.ts';
@@ -24,6 +25,8 @@ export type ChatActions = {
   patch(actor: Actor, session: Session): Promise<string>;
   /** Where the actor may start a session. */
   projects(actor: Actor): Promise<{ projects: OfferedProject[]; unreached: string[] }>;
+  /** The linked machines' sessions outside aipager, named for their folders. Each machine tells only its owners. */
+  outside(actor: Actor): Promise<{ name: string; status: string }[]>;
   /** Why each linked machine that the actor uses is offline, or null, by its name. */
   machines(actor: Actor): Map<string, string | null>;
 };
@@ -66,6 +69,17 @@ export function createChatActions({
         reply.projects.map((project) => ({ ...project, machine, home: machines.find(machine)?.meOf(actor.id)?.home })),
       );
       return { projects: [...own, ...others], unreached };
+    },
+    async outside(actor) {
+      const { replies } = await gather(
+        machines,
+        actor,
+        ({ connection }) => connection.call('GET /api/outside', actor, {}),
+        ({ outsideCount }) => outsideCount() > 0,
+      );
+      return replies.flatMap(({ machine, reply }) =>
+        reply.sessions.map(({ cwd, status }) => ({ name: fullName(machine, path.basename(cwd)), status })),
+      );
     },
     machines: ({ id }) =>
       new Map(
