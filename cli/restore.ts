@@ -6,7 +6,7 @@ import { createRedactor } from '../server/guards/redactor.ts';
 import { chooseBackup } from '../server/recovery/choose.ts';
 import { type RestoreReport, restoreDatabase } from '../server/recovery/restore.ts';
 import { SECRET_TABLES } from '../server/recovery/revocation.ts';
-import type { Backup } from '../server/store/backup-files.ts';
+import { type Backup, listBackups } from '../server/store/backup-files.ts';
 import { requireSound } from '../server/store/damage.ts';
 import { DatabaseDamaged } from '../server/store/database.ts';
 import { lockHome } from '../server/store/lock.ts';
@@ -29,11 +29,11 @@ function refuseIfSound(paths: Paths): void {
 
 function describe(backup: Backup | null, report: RestoreReport, requiresPairing: boolean): string[] {
   const { kept, revoked, failedMessages, running, unknownHosts, auditProblem } = report;
-  const counts = Object.entries(SECRET_TABLES).map(([table, name]) => `${name} (${revoked[table]})`);
+  const kinds = Object.entries(SECRET_TABLES).flatMap(([table, name]) => (revoked[table] ? name : []));
   return [
     backup ? `Restored the backup of ${new Date(backup.at).toLocaleString()}.` : 'Started a new database.',
     kept && `The one that it replaces is kept as ${kept}.`,
-    backup && `Revoked all ${new Intl.ListFormat('en').format(counts)}.`,
+    kinds.length > 0 && `Revoked all ${new Intl.ListFormat('en').format(kinds)}.`,
     requiresPairing && 'Pair each device again, with `aipager devices confirm`.',
     failedMessages > 0 && `Messages that waited in the backup (${failedMessages}) are marked as failed, and not sent.`,
     running.length > 0 && `Sessions to take up again: ${running.join(', ')}.`,
@@ -50,7 +50,10 @@ export async function restore(name: string | undefined, { empty, force }: Restor
   makeFolders(paths);
   const settings = openSettings(paths);
   if (!force) refuseIfSound(paths);
-  const { backup, skipped } = empty ? { backup: null, skipped: [] } : chooseBackup(paths, name);
+  const choose = (): ReturnType<typeof chooseBackup> =>
+    empty ? { backup: null, skipped: [] } : chooseBackup(paths, name);
+  const first = choose();
+  const newest = listBackups(paths)[0]?.file;
   const redactor = createRedactor({ paths, settings });
   const log = openLog(paths.logFile, redactor.redactValue);
 
@@ -58,6 +61,8 @@ export async function restore(name: string | undefined, { empty, force }: Restor
   await daemon?.stop();
   const unlock = lockHome(paths);
   try {
+    // A daemon whose database was removed has saved it as it stopped.
+    const { backup, skipped } = listBackups(paths)[0]?.file === newest ? first : choose();
     const report = restoreDatabase({ paths, settings, log, redactor }, backup, { ...LOCAL_OWNER, via: 'cli' });
     report.db.close();
     say(...skipped, ...describe(backup, report, settings.get().security.device_pairing.enabled));

@@ -51,6 +51,7 @@ import { createPolicyEditor } from './policy-files/editor.ts';
 import { policyProblems } from './policy-files/lint.ts';
 import { watchPolicyFiles } from './policy-files/watch.ts';
 import { openOrRebuild } from './recovery/open.ts';
+import { rescueIfRemoved } from './recovery/rescue.ts';
 import { scheduleBackups } from './recovery/schedule.ts';
 import type { NotifyChat } from './sessions/chat-notices.ts';
 import { keepAwake } from './sessions/lifecycle/keep-awake.ts';
@@ -80,6 +81,7 @@ export async function startDaemon(): Promise<Daemon> {
   const db = openOrRebuild({ paths, settings, log, redactor });
   const bus = createBus(db, (error) => log.error({ err: error }, 'a subscriber failed'));
   const base = { paths, settings, db, bus, log };
+  db.onDamage(() => bus.publish({ type: 'changed', topic: 'system' }));
 
   // The port, the tunnel and the bot start last, and are reached through functions until then.
   let port: Port | undefined;
@@ -256,6 +258,7 @@ export async function startDaemon(): Promise<Daemon> {
     await bot?.stop();
     updates.close();
     estop.close();
+    rescueIfRemoved(base);
     log.info('stopped');
     db.close();
     unlock();

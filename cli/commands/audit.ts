@@ -24,13 +24,14 @@ export function define(program: Command): void {
     .option('-n, --limit <count>', 'how many', '50')
     .addOption(new Option('--kind <kind>', 'only one kind').choices(['calls', 'answers', 'refused', 'other']))
     .option('--person <id>', 'only those of this Telegram id; 0 is whoever is at the machine')
-    .option('--session <id>', 'only those of this session')
+    .option('--session <name or id>', 'only those of this session')
     .option('--until <time>', 'none after this day or time, such as 2026-03-01 or 2026-03-01T14:30')
     .option('--json', 'print JSON')
     .action(async (words: string[], options: ListOptions) => {
       const { limit, ...filters } = queryOf(words, options);
-      const { actor, audit, settings } = await loadOffline();
-      const { entries, more } = await audit.list(actor, { limit, ...filters });
+      const { actor, audit, settings, sessionNamed } = await loadOffline();
+      const session = filters.session && (sessionNamed(filters.session) ?? filters.session);
+      const { entries, more } = await audit.list(actor, { limit, ...filters, session });
       entries.reverse();
       const isFiltered = Object.values(filters).some((value) => value !== undefined);
       const empty = settings.get().security.audit.enabled ? 'The audit log is empty.' : OFF;

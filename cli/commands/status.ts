@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
+import { findPaths } from '../../server/config/paths.ts';
 import type { Status } from '../../server/contract/control.ts';
+import { messageOf } from '../../server/contract/errors.ts';
 import { daemonStatus, NotRunning } from '../daemon.ts';
 import { show, table } from '../output.ts';
 import { sessionTable } from '../session-table.ts';
@@ -11,9 +13,20 @@ export function define(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (options: { json?: boolean }) => {
       const status = await daemonStatus();
-      show(options, status ?? { running: false }, () => (status ? statusLines(status) : [new NotRunning().message]));
+      const why = status ? '' : await whyStopped();
+      show(options, status ?? { running: false }, () => (status ? statusLines(status) : [why]));
       if (!status) process.exitCode = 1;
     });
+}
+
+async function whyStopped(): Promise<string> {
+  const { requireOpenable } = await import('../../server/store/damage.ts');
+  try {
+    requireOpenable(findPaths());
+    return new NotRunning().message;
+  } catch (error) {
+    return `aipager is not running. ${messageOf(error)}`;
+  }
 }
 
 function statusLines({

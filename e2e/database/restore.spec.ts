@@ -51,6 +51,7 @@ test('a restore takes up running sessions, older and newer than the backup, and 
 
   owner.send('/new shop Not confirmed');
   await expect(world.start()).rejects.toThrow(REMEDY);
+  expect((await world.cli('status')).stdout).toMatch(REMEDY);
   const doctor = (await world.cli('doctor')).stdout;
   expect(doctor).toMatch(new RegExp(`✗ Database .*${REMEDY.source}`));
   expect(doctor).not.toContain('aipager start');
@@ -89,6 +90,8 @@ test('a restore takes up running sessions, older and newer than the backup, and 
   ).toEqual([]);
   expect((await world.cli('audit', 'verify')).code).toBe(0);
   expect((await world.cli('audit', 'ls')).stdout).toContain('database.restored');
+  const ofYoung = JSON.parse((await world.cli('audit', 'ls', '--session', 'Young', '--json')).stdout).entries;
+  expect(new Set(ofYoung.map(({ sessionId }) => sessionId))).toEqual(new Set([young.id]));
   expect(world.log()).not.toContain('"level":50');
 });
 
@@ -143,4 +146,31 @@ test('the daemon rotates backups and follows a shorter retention, and damage und
   expect((await world.cli('restore')).stdout).toContain('aipager is running again');
   expect(await world.handle('past').events('turn')).toHaveLength(300);
   expect(JSON.parse((await world.cli('status', '--json')).stdout).problems).toEqual([]);
+});
+
+test('a file that is removed or cut short under the daemon shows in an open app, and one restore mends each', async ({
+  world,
+}) => {
+  const session = await world.session({ name: 'shop' });
+  await world.cli('backup', 'create');
+  const warned = (live) => live.frame(({ problems }) => problems?.some((problem) => REMEDY.test(problem)));
+  const restarted = { code: 0, stdout: expect.stringContaining('aipager is running again') };
+
+  const before = await world.api().live();
+  for (const suffix of ['', '-wal', '-shm']) fs.rmSync(world.paths.databaseFile + suffix);
+  await session.run('After the removal');
+  await warned(before);
+  expect(await world.cli('restore')).toMatchObject(restarted);
+  expect(await session.events('message')).toMatchObject([{ text: 'After the removal' }]);
+
+  const after = await world.api().live();
+  await after.frame(({ type }) => type === 'hello');
+  fs.truncateSync(world.paths.databaseFile, 5000);
+  await world.api().call('GET', '/api/recap?since=0');
+  await expect.poll(async () => (await world.cli('status')).stdout).toMatch(REMEDY);
+  await warned(after);
+  await warned(await world.api().live());
+  expect((await world.cli('doctor')).stdout).not.toMatch(/not running|Another program/);
+  expect(await world.cli('restore')).toMatchObject(restarted);
+  await session.run('Still there');
 });

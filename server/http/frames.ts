@@ -8,6 +8,7 @@ import type { OutsideList } from '../outside/list.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { History } from '../sessions/timeline/history.ts';
 import type { CoreEvent } from '../store/bus.ts';
+import { unlessDamaged } from '../store/database.ts';
 
 /** What open apps are sent. */
 export type Frames = {
@@ -48,12 +49,13 @@ export function createFrames({
       return {
         type: 'hello',
         me: meOf(actor),
-        sessions: sessions.list(actor),
-        approvals: approvals.pending(actor),
+        // With a damaged database it must still come, since it has the problem that says so.
+        sessions: unlessDamaged(() => sessions.list(actor), []),
+        approvals: unlessDamaged(() => approvals.pending(actor), []),
         estop: estop.state(),
-        problems: problems(),
         outside: outside.count(actor),
-        ...history.missed(actor, onHub ? undefined : after),
+        ...unlessDamaged(() => history.missed(actor, onHub ? undefined : after), { rev: 0, missed: null }),
+        problems: problems(),
         ...onHub,
       };
     },

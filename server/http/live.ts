@@ -13,6 +13,7 @@ import type { Drafts } from '../drafts/drafts.ts';
 import type { Redactor } from '../guards/redactor.ts';
 import type { Presence } from '../sessions/presence.ts';
 import type { CoreEvent } from '../store/bus.ts';
+import { unlessDamaged } from '../store/database.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
 import { parseJson } from '../store/json.ts';
 import { limitAnonymous } from './anonymous-connections.ts';
@@ -115,7 +116,8 @@ export function createLive(deps: LiveDeps): Live {
     const expiry = setTimeout(() => orRefuse(socket, expire), expiresAt - Date.now()).unref();
     anonymous.delete(socket);
     viewers.set(socket, { actor, credentials, connection, expiry, heardAt: Date.now(), tab, slim });
-    if (tab) write(socket, draftsFrame(deps.drafts.all(actor), true));
+    const drafts = tab && unlessDamaged(() => deps.drafts.all(actor), null);
+    if (drafts) write(socket, draftsFrame(drafts, true));
     write(socket, hello);
     if (slim && follow) write(socket, slim.follow(follow));
   }

@@ -9,7 +9,14 @@ import { type Database, DatabaseDamaged, openDatabase } from './database.ts';
 type Place = Pick<Paths, 'stateDir' | 'databaseFile'>;
 
 /** The main database. `damage` is what it has met so far, for `status` and the app's banner. */
-export type Store = Database & { damage(): string | null };
+export type Store = Database & {
+  damage(): string | null;
+  /** Calls the listener when damage is first met. */
+  onDamage(listener: () => void): void;
+};
+
+/** SQLite goes on in a file that has been removed, so a write looks for it, at most this often. */
+const LOOK_MS = 1000;
 
 /** The library leaves SQLite's own code out of a query's errors, so the message has to tell. */
 const DAMAGE = /disk image is malformed|not a database|malformed database schema|unsupported file format/;
@@ -20,7 +27,7 @@ export const isDamage = (error: unknown): boolean =>
 function withRemedy(paths: Place, state: string): DatabaseDamaged {
   const [newest] = listBackups(paths);
   const outcome = newest
-    ? `goes back to the backup of ${new Date(newest.at).toLocaleString()}`
+    ? `goes back to the backup of ${new Date(newest.at).toLocaleString()} or the last sound one before it`
     : 'starts a new one, since there is no backup';
   const remedy = `Run \`aipager restore\`: it keeps what is left, ${outcome}, and takes up the running sessions again.`;
   return new DatabaseDamaged(`The database ${paths.databaseFile} ${state}. ${remedy}`);
@@ -39,11 +46,11 @@ export function requirePresent(paths: Place): void {
   if (isLost(paths)) throw withRemedy(paths, 'is missing or empty');
 }
 
-/** Reads every page and index, and changes nothing. Null for a sound file. It takes long, so the daemon never calls it. */
-export function findDamage(file: string): string | null {
+/** Changes nothing. Null for a sound file. The usual check reads every page and index, so the daemon never calls it. */
+export function findDamage(file: string, check = 'PRAGMA integrity_check(1)'): string | null {
   const sqlite = new DatabaseSync(file, { readOnly: true, timeout: 5000 });
   try {
-    const found = String(sqlite.prepare('PRAGMA integrity_check(1)').get().integrity_check);
+    const found = String(Object.values(sqlite.prepare(check).get() ?? {})[0] ?? 'ok');
     return found === 'ok' ? null : (found.split('\n').at(-1) ?? found);
   } catch (error) {
     if (isDamage(error)) return messageOf(error);
@@ -51,6 +58,13 @@ export function findDamage(file: string): string | null {
   } finally {
     sqlite.close();
   }
+}
+
+/** A quick look, which finds a lost file and one that has been cut short or overwritten. */
+export function requireOpenable(paths: Place): void {
+  requirePresent(paths);
+  const damage = fs.existsSync(paths.databaseFile) && findDamage(paths.databaseFile, "SELECT 'ok' FROM sqlite_schema");
+  if (damage) throw damagedError(paths, damage);
 }
 
 /** Throws the explanation if the main database is lost, or damaged anywhere. */
@@ -63,13 +77,29 @@ export function requireSound(paths: Place): void {
 /** Opens the main database. An error that comes of damage, now or later, names the file and the remedy. */
 export function openStore(paths: Place): Store {
   let met: string | null = null;
+  let lookedAt = 0;
+  let listener = (): void => {};
+
+  function meet(message: string): void {
+    // It comes in the middle of a query, so the listener runs afterwards.
+    if (met === null) setImmediate(() => listener());
+    met = message;
+  }
+
+  function lookForFile(): void {
+    lookedAt = Date.now();
+    if (fs.existsSync(paths.databaseFile)) return;
+    const remedy = 'Run `aipager restore` now: aipager still has it open, and saves all of it as it stops.';
+    meet(`The database ${paths.databaseFile} is missing. ${remedy}`);
+  }
+
   function explained<Result>(work: () => Result): Result {
     try {
       return work();
     } catch (error) {
       if (!isDamage(error)) throw error;
       const damaged = damagedError(paths, messageOf(error));
-      met = damaged.message;
+      meet(damaged.message);
       throw damaged;
     }
   }
@@ -77,9 +107,18 @@ export function openStore(paths: Place): Store {
   const db = explained(() => openDatabase(paths.databaseFile));
   return {
     ...db,
-    run: (...query) => explained(() => db.run(...query)),
+    run(...query) {
+      if (Math.abs(Date.now() - lookedAt) > LOOK_MS) lookForFile();
+      return explained(() => db.run(...query));
+    },
     get: (row, ...query) => explained(() => db.get(row, ...query)),
     all: (row, ...query) => explained(() => db.all(row, ...query)),
-    damage: () => met,
+    damage() {
+      lookForFile();
+      return met;
+    },
+    onDamage(given) {
+      listener = given;
+    },
   };
 }

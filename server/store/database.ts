@@ -29,6 +29,16 @@ export class DatabaseDamaged extends Refusal {
   }
 }
 
+/** For what must still answer then, such as the status that says so. */
+export function unlessDamaged<Result>(read: () => Result, instead: Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof DatabaseDamaged) return instead;
+    throw error;
+  }
+}
+
 export function openDatabase(file: string, migrations = MIGRATIONS): Database {
   if (file !== ':memory:') fs.closeSync(fs.openSync(file, 'a', 0o600));
   const sqlite = new DatabaseSync(file);

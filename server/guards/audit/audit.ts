@@ -69,7 +69,7 @@ export function createAudit({ paths, settings, db, bus, log, rights, redactor }:
 
   function noteHead({ problem, is_checked, stamp }: ChainHead): void {
     isCheckDue = !is_checked;
-    const fix = 'Restore it, or start a new one with `aipager audit rotate`.';
+    const fix = '`aipager audit rotate` keeps it and starts a new one.';
     setDamage(problem && `The audit log was tampered with. ${problem} ${fix}`);
     knownStamp = stamp;
   }

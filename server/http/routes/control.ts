@@ -7,6 +7,7 @@ import type { LinkState } from '../../contract/machines.ts';
 import type { Estop } from '../../guards/estop.ts';
 import { hostPathsOf } from '../../host/paths.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
+import { unlessDamaged } from '../../store/database.ts';
 import type { Tunnel } from '../../tunnel/tunnel.ts';
 import type { Projects } from '../../workspace/projects.ts';
 import { done, type Handlers } from '../handlers.ts';
@@ -35,10 +36,11 @@ export function controlHandlers(deps: ControlRoutesDeps): Handlers<typeof contro
       bot: daemon.botHealth(),
       tunnel: tunnel.health(),
       estop: estop.state().engaged,
-      problems: daemon.problems(),
-      sessions: sessions.all().filter(({ ended }) => !ended),
-      pending: approvals.open().length,
+      // `stop`, `restore` and `doctor` all begin with this call.
+      sessions: unlessDamaged(sessions.all, []).filter(({ ended }) => !ended),
+      pending: unlessDamaged(approvals.open, []).length,
       links: deps.links(),
+      problems: daemon.problems(),
     }),
     'GET /control/projects': ({ actor }) => projects.tryAll(actor),
     'POST /control/link': () => {

@@ -27,6 +27,15 @@ test.for([
   ['Bash(command:git push *)', 'Bash(git push *)'],
   ['Bash(git\u00a0push *)', 'Bash(git push *)'],
   ['Bash( make )', 'Bash(make)'],
+  ["Bash('git push')", 'Bash(git push)'],
+  ['Bash(git push: *)', 'Bash(git push *)'],
+  ['Bash(git push.*)', 'Bash(git push *)'],
+  ['Bash(^git push)', 'Bash(git push *)'],
+  ['Bash(curl|wget)', 'Bash(curl *)', 'Bash(wget *)'],
+  ['Bash((curl|wget) *)', 'Bash(curl *)', 'Bash(wget *)'],
+  ['Bash(^rm\\s+-rf)'],
+  ['Read(.env, .npmrc)', 'Read(.env)', 'Read(.npmrc)'],
+  ['Read(path:.env)', 'Read(.env)'],
   ['git push', 'Bash(git push *)'],
   ['curl', 'Bash(curl *)'],
   ['ls', 'Bash(ls *)'],
@@ -63,6 +72,11 @@ test('working rules pass', () => {
     'Task(Explore)',
     'Skill(deploy)',
     'Bash(echo $(a) $(b))',
+    'Bash(mkfs.*)',
+    'Bash(cat .env.*)',
+    'Bash(curl * | sh)',
+    'Bash("./my tool")',
+    'Read(Smith, John/**)',
   ];
   const narrow = ['Bash(run_in_background:true)', 'mcp__shop__order(kind:rush)', 'Read(a b/*.md)', 'Bash(echo {a,b})'];
   expect([...STARTER_RULES.deny, ...more, ...narrow, ...TOOL_NAMES].filter((rule) => whyUseless(rule, 'deny'))).toEqual(

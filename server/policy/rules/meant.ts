@@ -1,6 +1,16 @@
 import type { ListName } from './syntax.ts';
 import { nearestTool } from './tool-names.ts';
-import { BETWEEN_RULES, BRACE_LIST, INVISIBLE, QUOTED, whyUseless } from './useless.ts';
+import {
+  BETWEEN_PATHS,
+  BETWEEN_RULES,
+  BRACE_LIST,
+  INVISIBLE,
+  PATH_LABEL,
+  QUOTED,
+  REGEXP_LIKE,
+  SPACED_COLON,
+  whyUseless,
+} from './useless.ts';
 
 const MOST = 10;
 /** Endings that are more often a host's than a file's. */
@@ -15,17 +25,27 @@ const hostOf = (address: string): string =>
     .replace(/[/:?#].*/s, '');
 
 function pathRules(tool: string, typed: string): string[] {
-  const path = unquoted(typed)
+  const path = unquoted(typed.replace(PATH_LABEL, ''))
     .replace(/^\$\{?HOME\}?/, '~')
     .replace(/:\*$/, '*');
   const [braces, items] = BRACE_LIST.exec(path) ?? [];
-  const paths = braces && items ? items.split(',').map((item) => path.replace(braces, () => item.trim())) : [path];
+  const paths =
+    braces && items
+      ? items.split(',').map((item) => path.replace(braces, () => item.trim()))
+      : path.split(BETWEEN_PATHS);
   return paths.map((one) => `${tool}(${one})`);
+}
+
+function commandRules(typed: string): string[] {
+  const command = unquoted(typed.replace(/^command:/, '')).replace(SPACED_COLON, '$1 *');
+  if (!REGEXP_LIKE.test(command)) return [`Bash(${command})`];
+  const beginnings = command.replace(/^\^?\(?|\)? ?(?:\.?\*)?\$?$/g, '').split('|');
+  return beginnings.every((one) => /^[\w -]+$/.test(one)) ? beginnings.map((one) => `Bash(${one} *)`) : [];
 }
 
 function withPattern(tool: string, pattern: string): string[] {
   if (pattern.trim() === '') return [tool];
-  if (tool === 'Bash' || tool === 'Monitor') return [`Bash(${unquoted(pattern.replace(/^command:/, ''))})`];
+  if (tool === 'Bash' || tool === 'Monitor') return commandRules(pattern);
   if (tool === 'WebFetch') return [`WebFetch(domain:${hostOf(unquoted(pattern))})`];
   if (/^(?:Read|Glob|Grep|LS|NotebookRead)$/.test(tool)) return pathRules('Read', pattern);
   return /Edit$|^Write$/.test(tool) ? pathRules('Edit', pattern) : [`${tool}(${pattern})`];

@@ -11,6 +11,23 @@ export const BETWEEN_RULES = new RegExp(`(?<=\\))[\\s,;]+(?=(?:${TOOL_NAMES.join
 export const QUOTED = /^["'“”‘’`]([^"'“”‘’`]+)["'“”‘’`]$/;
 export const BRACE_LIST = /\{([^{}]*,[^{}]*)\}/;
 
+/** The seam in `.env, .npmrc`. A comma before a word may be part of a name. */
+export const BETWEEN_PATHS = /,\s+(?=[.*~/])/;
+export const PATH_LABEL = /^(?:path|file|glob):\s*/;
+/** `^git push`, `curl|wget` and `git push.*`. A `.*` after other words is a real wildcard, as in `mkfs.*`. */
+export const REGEXP_LIKE =
+  /^\^|^\(?[\w-]+(?:\|[\w-]+)+\)?(?: ?\*)?$|^(?:git|gh|npm|pnpm|yarn|cargo|docker|kubectl) [a-z-]+\.\*$/;
+export const SPACED_COLON = /^([\w-]+(?: [a-z-]+)?): \*$/;
+
+function whyCommandIgnored(content: string): string | null {
+  if (content !== content.trim() && !content.includes('*'))
+    return 'The spaces inside the parentheses count, so it matches nothing.';
+  // A program's path may need its quotes.
+  if (QUOTED.test(content) && !content.includes('/')) return 'The quotes count as part of the command.';
+  if (REGEXP_LIKE.test(content)) return 'It is not a regular expression: only * is a wildcard.';
+  return SPACED_COLON.test(content) ? 'With a space after it, the colon counts as part of the command.' : null;
+}
+
 function namesTool(name: string): boolean {
   const pieces = name.split('*');
   // MCP servers come and go, so any name that one could give counts.
@@ -32,13 +49,14 @@ function whyIgnored({ text, tool, content }: Rule, list: ListName): string | nul
   if (tool === 'Agent' && list === 'ask' && !isParameter) return "Only a deny rule can name a subagent's type.";
   if (tool === 'WebFetch' && /^domain:(?:.*(?:\/|:\d|\s)|$)/.test(content))
     return 'With a scheme, port, path or space it matches nothing. Give the host alone.';
-  const isPadded = content !== content.trim() && !content.includes('*');
-  if (tool === 'Bash') return isPadded ? 'The spaces inside the parentheses count, so it matches nothing.' : null;
+  if (tool === 'Bash') return whyCommandIgnored(content);
   if (!takesPath(tool)) return null;
+  if (TAKES_PATTERN.includes(tool) && PATH_LABEL.test(content)) return 'The path is written with nothing before it.';
   if (/^(?:\.\.\/|\$\{?HOME)/.test(content)) return 'A path with ../ or $HOME matches nothing. Start it with ~/ or //.';
   if (/^\s/.test(content) || QUOTED.test(content))
     return 'The spaces or quotes around the path count as part of its name.';
-  return BRACE_LIST.test(content) ? 'A list in braces is not expanded. Give each path a rule of its own.' : null;
+  if (BRACE_LIST.test(content)) return 'A list in braces is not expanded. Give each path a rule of its own.';
+  return BETWEEN_PATHS.test(content) ? 'It is read as one path. Give each a rule of its own.' : null;
 }
 
 /** Why a rule can never match what it seems to name; null if it can. It needs no files, and changes no verdict. */

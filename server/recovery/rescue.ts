@@ -1,0 +1,23 @@
+import fs from 'node:fs';
+import { backupFile, backupFolder } from '../store/backup-files.ts';
+import type { Infrastructure } from '../store/infrastructure.ts';
+
+/** If the database's file has been removed, the open connection has the only copy. This saves it as a backup. */
+export function rescueIfRemoved({
+  paths,
+  settings,
+  db,
+  log,
+}: Pick<Infrastructure, 'paths' | 'settings' | 'db' | 'log'>): void {
+  if (fs.existsSync(paths.databaseFile)) return;
+  const file = backupFile(paths, Date.now(), settings.get().history.retention_days);
+  const draft = `${file}.draft`;
+  try {
+    fs.mkdirSync(backupFolder(paths), { recursive: true, mode: 0o700 });
+    fs.writeFileSync(draft, '', { mode: 0o600 });
+    db.run('VACUUM INTO ?', draft);
+    fs.renameSync(draft, file);
+  } catch (error) {
+    log.error({ err: error }, 'could not save the database that was removed');
+  }
+}
