@@ -165,9 +165,13 @@ test('a file that is removed or cut short under the daemon shows in an open app,
 
   const after = await world.api().live();
   await after.frame(({ type }) => type === 'hello');
+  // Another process's write empties the daemon's cache, so that every read meets the damage.
+  const other = new DatabaseSync(world.paths.databaseFile, { timeout: 60_000 });
+  other.exec('BEGIN IMMEDIATE; PRAGMA application_id = 1');
   fs.truncateSync(world.paths.databaseFile, 5000);
-  await world.api().call('GET', '/api/recap?since=0');
-  await expect.poll(async () => (await world.cli('status')).stdout).toMatch(REMEDY);
+  other.exec('COMMIT');
+  other.close();
+  expect(await world.cli('status')).toMatchObject({ code: 0, stdout: expect.stringMatching(REMEDY) });
   await warned(after);
   await warned(await world.api().live());
   expect((await world.cli('doctor')).stdout).not.toMatch(/not running|Another program/);

@@ -27,16 +27,16 @@ type ControlRoutesDeps = {
 export function controlHandlers(deps: ControlRoutesDeps): Handlers<typeof controlRoutes> {
   const { paths, access, estop, projects, sessions, approvals, tunnel, daemon } = deps;
   return {
+    // `stop`, `restore` and `doctor` all begin with this call, so it must answer beside a damaged database.
     'GET /control/status': () => ({
       running: true,
       pid: process.pid,
       version,
       port: daemon.portNumber(),
       url: tunnel.url(),
-      bot: daemon.botHealth(),
+      bot: unlessDamaged(daemon.botHealth, { ok: false, detail: 'Not known until the database is mended.' }),
       tunnel: tunnel.health(),
       estop: estop.state().engaged,
-      // `stop`, `restore` and `doctor` all begin with this call.
       sessions: unlessDamaged(sessions.all, []).filter(({ ended }) => !ended),
       pending: unlessDamaged(approvals.open, []).length,
       links: deps.links(),
