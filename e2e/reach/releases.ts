@@ -29,7 +29,7 @@ export function releases(world: World) {
     fs.writeFileSync(path.join(folder, 'package.json'), JSON.stringify(lean));
     for (const name of fs.readdirSync(path.join(folder, 'dist/cli'))) {
       const file = path.join(folder, 'dist/cli', name);
-      const code = fs.readFileSync(file, 'utf8').replaceAll(`"${manifest.version}"`, `"${version}"`);
+      const code = fs.readFileSync(file, 'utf8').replaceAll(`\`${manifest.version}\``, `\`${version}\``);
       const first = name === 'main.js' ? `if (process.argv[2] === 'start') { ${prelude} }\n` : '';
       fs.writeFileSync(file, code.replace('\n', `\n${first}`));
     }
