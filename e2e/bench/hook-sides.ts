@@ -26,7 +26,9 @@ const CALLS: Record<string, (file: string, at: number) => Move> = {
 /** A session with the default guards, and the settings that it was launched with. No call of `CALLS` is asked. */
 export async function gatedSide(world: World) {
   const unasked = { permissions: { allow: ['Edit(**)'] }, autonomy: { auto_allow_sandboxed: true } };
-  await world.configure({ ...unasked, notifications: { answers: false } });
+  // The stand-in registry is on loopback, so each command would start a relay to it, which a public one does not need.
+  const security = { sandbox: { package_registries: false } };
+  await world.configure({ ...unasked, security, notifications: { answers: false } });
   const session = await world.session();
   const settings = fs.readFileSync(hostPathsOf(world.paths, session.id).settings, 'utf8');
   const side: Side = {
