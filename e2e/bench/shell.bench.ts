@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import pty from 'node-pty';
+import { hostPathsOf } from '../../server/host/paths.ts';
 import { CLAUDE } from '../harness/machine.ts';
 import { startWorld, type World } from '../harness/start-world.ts';
 import { until } from '../harness/until.ts';
@@ -61,12 +62,17 @@ export default async function (): Promise<Figure[]> {
     await world.start();
     await startOnce(world, 'claude');
 
-    const [hosted, named, plain, passed, direct, bare] = [[], [], [], [], [], []];
+    const [first] = (await world.api().get('/api/sessions')).sessions;
+    const { sandbox } = JSON.parse(world.read(hostPathsOf(world.paths, first.id).settings));
+    world.write('../sandbox.json', JSON.stringify({ sandbox }));
+
+    const [hosted, named, plain, confined, passed, direct, bare] = [[], [], [], [], [], [], []];
     const bash = await openBash(world);
     while (hosted.length < ROUNDS) {
       hosted.push(await startOnce(world, 'claude'));
       named.push(await startOnce(world, `${world.node} ${world.program} session shop`));
       plain.push(await startOnce(world, 'command claude'));
+      confined.push(await startOnce(world, 'command claude --settings ~/sandbox.json'));
       bare.push(await bash.time(`${world.node} -e 0\r`, PROMPT));
     }
     while (passed.length < 2 * ROUNDS) {
@@ -85,6 +91,11 @@ export default async function (): Promise<Figure[]> {
       {
         what: 'Of that, before its process begins',
         ours: middle(hosted, 'launched') - middle(plain, 'launched'),
+        ...against,
+      },
+      {
+        what: 'What the sandbox adds to Claude Code with no aipager',
+        ours: middle(confined, 'box') - middle(plain, 'box'),
         ...against,
       },
     ];
