@@ -76,6 +76,20 @@ const set = Object.assign;
 
 test('a run in which all went well has no finding', () => expect(findings(goodRun())).toEqual([]));
 
+test('a correction may begin a turn of its own, but only after the turn that took it was interrupted', () => {
+  for (const [outcome, expected] of [
+    ['interrupted', []],
+    ['done', ['m2x is shown in turn own, and was taken in t1.']],
+  ]) {
+    const run = goodRun();
+    const { events } = run.evidence;
+    events.splice(events.indexOf(run.shown.correction), 2, run.shown.turn, run.shown.correction);
+    set(run.shown.turn, { outcome, turnId: 't1' });
+    set(run.shown.correction, { turnId: 'own' });
+    expect(findings(run)).toEqual(expected);
+  }
+});
+
 /** What must be found, and the one change to the evidence that shows it. */
 const BAD: Record<string, (run: Run) => unknown> = {
   'c1x ran 2 times': ({ evidence }) => evidence.runs.set('c1x', 2),

@@ -102,7 +102,18 @@ export function* checkSteering(ledger: Ledger, { heard, events }: Evidence) {
     if (taken.session !== session) yield `${mark} was for ${session}, and reached ${taken.session}.`;
     // Corrections that are typed together are one prompt, whose first line names the turn.
     const { turnId } = lineOf(events, messageMarks(taken.prompt)[0]) ?? {};
-    if (turnId !== taken.turn) yield `${mark} is shown in turn ${turnId}, and was taken in ${taken.turn}.`;
+    // A correction that an interrupted turn has not read begins the next turn, and no hook tells of that.
+    const before = events
+      .slice(0, events.indexOf(line))
+      .findLast((one) => one.type === 'turn' && one.session === session);
+    const wasLeftOver =
+      isCorrection &&
+      before?.outcome === 'interrupted' &&
+      before.turnId === taken.turn &&
+      turnId !== undefined &&
+      !heard.some(({ turn }) => turn === turnId);
+    if (turnId !== taken.turn && !wasLeftOver)
+      yield `${mark} is shown in turn ${turnId}, and was taken in ${taken.turn}.`;
     if (isCorrection) continue;
     const opening = heard.find(({ turn }) => turn === taken.turn);
     const [host] = opening === taken ? [] : messageMarks(opening.prompt);

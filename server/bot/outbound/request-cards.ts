@@ -2,6 +2,7 @@ import type { Approvals } from '../../approvals/approvals.ts';
 import type { Approval, Card } from '../../contract/approvals.ts';
 import { messageOf } from '../../contract/errors.ts';
 import type { Redactor } from '../../guards/redactor.ts';
+import { unlessDamaged } from '../../store/database.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
 import { type Audience, isGroup } from '../audience.ts';
 import { type CardPart, type Picks, renderCard, renderWithoutContent } from '../render/card.ts';
@@ -29,6 +30,9 @@ const copyOf = ({ key }: OutboxRow): string => / #\d+$/.exec(key)?.[0] ?? '';
 export function createRequestCards(deps: RequestCardsDeps) {
   const { approvals, audience, outbox, redactor, settings, log, openButton, isClosed } = deps;
   let timer: NodeJS.Timeout | undefined;
+  /** The last daemon may have sent each chat's next message while a full disk kept it from noting that. */
+  const nextAtStart = new Set(unlessDamaged(() => outbox.dueChats().map((chatId) => outbox.next(chatId)?.id), []));
+  const mayHaveArrived = (row: OutboxRow): boolean => row.botId !== null || nextAtStart.has(row.id);
 
   const rowsIn = ({ id }: Approval, chatId: number): OutboxRow[] =>
     outbox.ofRequest(id).filter((row) => row.chatId === chatId);
@@ -73,12 +77,13 @@ export function createRequestCards(deps: RequestCardsDeps) {
     const { id: requestId, sessionId, outcome } = approval;
     const picks = [...(picked ? [picked] : []), ...picksIn(approval, chatId)];
     // A card that may have arrived unconfirmed cannot be edited, so its outcome follows it as a new message.
-    const rows = rowsIn(approval, chatId).filter((row) => !(outcome && row.botId === null && outbox.cancel(row)));
+    const rows = rowsIn(approval, chatId).filter((row) => !(outcome && !mayHaveArrived(row) && outbox.cancel(row)));
     const parts = partsFor(approval, chatId, picks);
     const copies = new Set(['', ...rows.map(copyOf), newCopy ?? '']);
-    const posts = [...copies]
-      .flatMap((copy) => parts.map((part) => ({ ...part, key: `request ${requestId} ${part.name}${copy}` })))
-      .filter(({ key }) => !outcome || rows.some((row) => row.key === key));
+    const keyed = (copy: string) => parts.map((part) => ({ ...part, key: `request ${requestId} ${part.name}${copy}` }));
+    const current = [...copies].flatMap(keyed).filter(({ key }) => !outcome || rows.some((row) => row.key === key));
+    // A chat that has only an earlier revision gets the outcome with the latest.
+    const posts = current.length === 0 && rows.length > 0 ? keyed('').slice(-1) : current;
     const common = { chatId, sessionId, requestId, priority: PRIORITY.request, readers: audience.readers() };
     for (const { key, message, memo } of posts) outbox.show({ ...common, key, content: message, memo });
     for (const row of rows) if (!posts.some(({ key }) => key === row.key)) retire(row);

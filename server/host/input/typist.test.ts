@@ -145,6 +145,25 @@ test('a message that is submitted after it was given up on still counts as that 
   expect(host.hook(PAYLOADS.promptOfMessage).origin).toBe('other');
 });
 
+test('one that was given up on is still known after a notification and a later message, but not after another’s prompt', async () => {
+  const later = { ...MESSAGE, message: 'm2', text: 'Something else' };
+  for (const [between, origin] of [
+    [payloadOf('UserPromptSubmit', 'task-notification'), { message: 'm1' }],
+    [{ ...PAYLOADS.prompt, prompt: 'At the desk' }, 'other'],
+  ]) {
+    const host = await typingHost();
+    await pass(30_000);
+    await host.show('hint');
+    void host.type(later);
+    await pass(1000);
+    await host.show('draft');
+    expect(host.hook({ ...PAYLOADS.prompt, prompt: later.text }).origin).toEqual({ message: 'm2' });
+    await host.show('busy');
+    host.hook(between);
+    expect(host.hook(PAYLOADS.promptOfMessage).origin).toEqual(origin);
+  }
+});
+
 test("a task's notification that comes during typing is not taken for the message", async () => {
   const host = await typingHost();
   expect(host.hook(payloadOf('UserPromptSubmit', 'task-notification')).origin).toBe('other');

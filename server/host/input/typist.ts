@@ -34,8 +34,8 @@ const DESK_GAP_MS = 500;
 
 export function createTypist({ terminal, keyboard, isReady }: TypistDeps): Typist {
   let job: (Typing & { entered: boolean; heard: 'same' | 'altered' | null }) | null = null;
-  /** The last one that was entered and given up on. Claude Code may yet submit it. */
-  let overdue: Typing | null = null;
+  /** Those that were entered and given up on. Claude Code may have queued them, and submit them after later ones. */
+  let overdue: Typing[] = [];
   const box = (): string | null => terminal.screen().box;
 
   async function deliver(typing: NonNullable<typeof job>, submit: string): Promise<Result> {
@@ -62,7 +62,7 @@ export function createTypist({ terminal, keyboard, isReady }: TypistDeps): Typis
     if (typing.entered && typing.command && gone()) await until(heard, COMMAND_MS);
     if (typing.into && heard()) await sleep(QUEUE_MS);
     if (typing.entered && (gone() || (typing.heard !== null && box() === ''))) return 'delivered';
-    if (typing.entered) overdue = typing;
+    if (typing.entered) overdue.push(typing);
     await emptyBox(terminal);
     return heard() ? 'delivered' : 'failed';
   }
@@ -73,7 +73,7 @@ export function createTypist({ terminal, keyboard, isReady }: TypistDeps): Typis
       if (terminal.keys.isSettling()) return 'later';
       const submit = terminal.keys.current().keyFor('submit');
       if (submit === null) return 'no_key';
-      overdue = null;
+      overdue = overdue.filter(({ message }) => message !== typing.message);
       job = { ...typing, entered: false, heard: null };
       const release = keyboard.hold();
       try {
@@ -85,8 +85,10 @@ export function createTypist({ terminal, keyboard, isReady }: TypistDeps): Typis
     },
     current: () => job?.message ?? null,
     submitted(prompt) {
-      const late = !job && overdue && isSamePrompt(overdue.text, prompt) ? overdue : null;
-      overdue = null;
+      const isJob = job?.entered && job.heard !== 'same' && isSamePrompt(job.text, prompt);
+      const late = isJob ? undefined : overdue.find(({ text }) => isSamePrompt(text, prompt));
+      // After a prompt of someone else's, the same words could be theirs too.
+      overdue = isJob || late || isNotification(prompt) ? overdue.filter((one) => one !== late) : [];
       if (late) return late;
       if (!job?.entered || job.heard === 'same') return null;
       if (isSamePrompt(job.text, prompt)) job.heard = 'same';
