@@ -1,3 +1,4 @@
+import { pastes } from '../../server/claude/terminal/typing.ts';
 import { expect, test } from '../harness/world.ts';
 import { bash } from '../stand-ins/model.ts';
 
@@ -84,4 +85,44 @@ test('in screen-reader mode, which stays on at the desk, a session is trusted, s
     .poll(() => world.api().get(`/api/approvals/${card.id}`))
     .toMatchObject({ outcome: { result: 'denied', by: { via: 'desk' } } });
   expect(await session.event(({ text }) => text === 'From the desk')).toMatchObject({ author: { via: 'desk' } });
+});
+
+test('outside full-screen mode, a text that is taller than the terminal is sent, steers, and is a draft', async ({
+  world,
+}) => {
+  world.write(`${world.home}/.claude/settings.json`, JSON.stringify({ tui: 'default' }));
+  const tall = (word: string, lines = 60) => Array.from({ length: lines }, (_, at) => `${word} ${at}`).join('\n\n');
+  const session = await world.session({ name: 'shop' });
+  await session.run(tall('Row', 400));
+  expect(world.model.prompts().at(-1)).toBe(tall('Row', 400));
+
+  world.model.script('Count', [{ ...bash('touch counted'), text: tall('Said') }, { text: ['Counting.\n', never] }]);
+  const task = await session.send('Count');
+  const card = await session.request();
+  await session.send(tall('Pear'), { steer: true });
+  await session.allow(card);
+  await session.event(({ text }) => text?.startsWith('Counting'));
+  expect(JSON.stringify(world.model.lastRequest().messages.slice(-2))).toContain('Pear 59');
+  await world.api().post(`/api/sessions/${session.id}/stop`, {});
+  await session.turnOf(task);
+
+  // A Stop before the model's first words puts the whole prompt back, and the next message must clear it.
+  world.model.script('Early 0', [() => never]);
+  const early = await session.send(tall('Early'));
+  await session.wait('the model to be asked', () => world.model.prompts().at(-1).startsWith('Early 0'));
+  await world.api().post(`/api/sessions/${session.id}/stop`, {});
+  await session.event(({ promptId, outcome }) => promptId === early.id && outcome === 'interrupted');
+  await session.run('Only this');
+  expect(world.model.prompts().at(-1)).toBe('Only this');
+
+  const desk = world.desk('session', 'shop');
+  await desk.shows('Only this');
+  desk.press(pastes(tall('Draft')));
+  await expect.poll(session.get).toMatchObject({ status: 'idle', deskDraft: true });
+  await desk.shows('Draft 59');
+  desk.press('\r');
+  expect(await session.event(({ text }) => text?.startsWith('Draft 0'))).toMatchObject({ author: { via: 'desk' } });
+  expect((await session.events('message')).filter(({ state }) => state !== 'delivered')).toMatchObject([
+    { messageId: early.id },
+  ]);
 });

@@ -37,6 +37,20 @@ const OPTIONS: Record<string, Partial<Scene>> = {
   },
 };
 
+/** Outside full-screen mode: a draft that just fails to fit, one that is far taller, and a dialog below a long reply. */
+async function tall(model: Model, claude: RecordedClaude): Promise<void> {
+  const lines = (from: number, count: number) => Array.from({ length: count }, (_, at) => `Line ${from + at}`);
+  model.script('Line 1', [{ ...bash('touch one'), text: lines(100, 60).join('\n\n') }]);
+  await claude.heard('"SessionStart"');
+  await claude.shows(/─\n❯/);
+  claude.press(pastes(lines(1, 27).join('\n')));
+  await claude.screen('tall.prompt', /Line 27/);
+  claude.press(pastes(`\n${lines(28, 33).join('\n')}`));
+  await claude.screen('tall.draft', /Line 60/);
+  claude.press('\r');
+  await claude.screen('tall.permission', /Do you want to proceed/);
+}
+
 /** Under each group: an empty box, a draft, a turn, a retry and a permission dialog, below words that imitate them. */
 export function optionScenes(model: Model): Scene[] {
   async function play(name: string, claude: RecordedClaude): Promise<void> {
@@ -58,5 +72,8 @@ export function optionScenes(model: Model): Scene[] {
     await claude.screen(`${name}.retry`, /attempt\s+[34]\//);
     await claude.screen(`${name}.permission`, /Do you want to proceed/);
   }
-  return Object.entries(OPTIONS).map(([name, options]) => ({ name, play: (claude) => play(name, claude), ...options }));
+  return [
+    ...Object.entries(OPTIONS).map(([name, options]) => ({ name, play: (claude) => play(name, claude), ...options })),
+    { name: 'tall', play: (claude) => tall(model, claude), user: { tui: 'default' } },
+  ];
 }

@@ -28,6 +28,7 @@ export const SCREENS: Record<string, string> = JSON.parse(
 );
 export const DIALOGS = [
   'permission',
+  'tall.permission',
   'parallelFirst',
   'parallelSecond',
   'question',

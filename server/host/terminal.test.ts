@@ -28,6 +28,8 @@ test.each(
     command: { box: expect.stringMatching(/^\/context /) },
     shell: { box: '!ls' },
     scrolled: { box: expect.stringMatching(/^(?!Line 1\n)(Line \d+\n)+Line 60$/) },
+    'tall.prompt': { box: expect.stringMatching(/^Line 1\n(Line \d+\n)+Line 27$/) },
+    'tall.draft': { box: expect.stringMatching(/^(?!Line 1\n)(Line \d+\n)+Line 60$/) },
     busy: { spinner: true, spinning: true },
     streaming: { spinner: true, spinning: true },
     refused: { box: 'Refuse this', refused: true, refusedPrompt: 'Refuse this' },

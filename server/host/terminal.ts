@@ -98,8 +98,7 @@ export function openTerminal({ id, program, args, cwd, env, cols, rows }: HostSp
 
   function readNow(): Screen {
     if (!layout && hasBanner()) layout = 'plain';
-    const rows = visibleRows();
-    const screen = layout === 'plain' ? readPlainScreen(rows, copy.buffer.active.cursorY) : readScreen(rows);
+    const screen = (layout === 'plain' ? readPlainScreen : readScreen)(visibleRows(), copy.buffer.active.cursorY);
     if (screen.box !== null) layout ??= 'framed';
     showsVimMode ||= screen.inserting;
     return showsVimMode ? screen : { ...screen, inserting: screen.box !== null && reportedVimMode === 'INSERT' };

@@ -4,7 +4,12 @@ import { knownDialog } from './known-dialogs.ts';
 import { answerOf, readPlainScreen, readScreen } from './screen.ts';
 
 const RULE = '─'.repeat(40);
-const read = (...lines: string[]) => readScreen(lines.map((text) => ({ text, typed: text })));
+const readAt = (cursor: number, lines: string[]) =>
+  readScreen(
+    lines.map((text) => ({ text, typed: text })),
+    cursor,
+  );
+const read = (...lines: string[]) => readAt(lines.length - 1, lines);
 const DIALOG = [RULE, ' Bash command', ' Do you want to proceed?', ' ❯ 1. Yes', '   2. No'];
 
 test('the box is read with its draft, its shell mode, and when it has scrolled', () => {
@@ -12,7 +17,31 @@ test('the box is read with its draft, its shell mode, and when it has scrolled',
   expect(read(RULE, '❯ one', '  two', RULE).box).toBe('one\ntwo');
   expect(read(RULE, '! ', RULE).box).toBe('!');
   expect(read('─── ↑ 185 more ───', '  last', RULE).box).toBe('last');
-  expect(readScreen([RULE, '❯ Try "fix lint"', RULE].map((text) => ({ text, typed: '' }))).box).toBe('');
+  expect(
+    readScreen(
+      [RULE, '❯ Try "fix lint"', RULE].map((text) => ({ text, typed: '' })),
+      1,
+    ).box,
+  ).toBe('');
+});
+
+test('a box that is taller than the screen is read to its end, wherever its cursor is', () => {
+  const line = fc.oneof(fc.constantFrom('', RULE, '❯ 1. Yes'), fc.stringMatching(/^[a-z]+$/));
+  fc.assert(
+    fc.property(fc.array(line), fc.nat(), fc.constantFrom('  ', '❯\u00a0'), (lines, cursor, start) => {
+      const text = ['first', ...lines, 'last'];
+      const drawn = text.map((one, at) => (at === 0 ? start : '  ') + one);
+      const screen = readAt(cursor % text.length, [...drawn, RULE, '  manual mode on', RULE, '❯ a status line', RULE]);
+      expect(screen).toMatchObject({ box: text.join('\n'), menu: null });
+    }),
+    { seed: 11 },
+  );
+  expect(readAt(1, ['  first', '', RULE]).box).toBe('first\n');
+});
+
+test('a dialog below a reply that fills the screen is no box, also while the reply is redrawn', () => {
+  const lines = ['  one', '  two', '', ...DIALOG];
+  expect([0, 1, 3, 6].map((cursor) => readAt(cursor, lines).box)).toEqual([null, null, null, null]);
 });
 
 test("a dialog and a subagent's box are not the session's box", () => {

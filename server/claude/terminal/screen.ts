@@ -28,6 +28,9 @@ const RULE = /^─{3}/;
 const PROMPT = /^[❯>!](\s|$)/;
 /** The top of a box whose text is too long for it, so that its first line and prompt have scrolled away. */
 const SCROLLED = /^─{3} ↑ \d+ more /;
+/** The first line of a box. Claude Code's other lines that begin so have a plain space. */
+const FIRST_LINE = /^[❯>!]\u00a0/;
+const INDENTED = /^( {2}|\s*$)/;
 const REFUSAL = /^(\S|warning:) UserPromptSubmit operation blocked by hook/;
 const SPINNER = /^[·✢✳✶✻✽*] \S.*…( \(.*)?\s*$/;
 const RETRY = /^[·✢✳✶✻✽*] (.*?) · retrying.* · attempt (\d+)\/(\d+)/is;
@@ -37,16 +40,20 @@ const STOP_HINT = /· +\S+( \S+)? to( interrupt|…| i\w*…)|esc to interrupt/;
 /** The box of a subagent that someone is looking into: what is typed there does not reach the session. */
 const OTHER_RECIPIENT = /^❯\sMessage @/;
 
-/** Reads Claude Code's screen. Esc, a Yes at the desk and local commands fire no hook, so it is the only witness. */
-export function readScreen(rows: Row[]): Screen {
+/**
+ * Reads Claude Code's screen. Esc, a Yes at the desk and local commands fire no hook, so it is the only witness.
+ * `cursor` is the row that has it.
+ */
+export function readScreen(rows: Row[], cursor: number): Screen {
   const lines = rows.map(({ text }) => text);
-  const top = lines.findLastIndex(
-    (line, at) => SCROLLED.test(line) || (RULE.test(line) && PROMPT.test(lines[at + 1] ?? '')),
-  );
+  const isTall = hasTallBox(lines, cursor);
+  const top = isTall
+    ? -1
+    : lines.findLastIndex((line, at) => SCROLLED.test(line) || (RULE.test(line) && PROMPT.test(lines[at + 1] ?? '')));
   const bottom = lines.findIndex((line, at) => at > top && RULE.test(line));
-  const hasBox = top >= 0 && bottom > top && !OTHER_RECIPIENT.test(lines[top + 1] ?? '');
+  const hasBox = (isTall || top >= 0) && bottom > top && !OTHER_RECIPIENT.test(lines[top + 1] ?? '');
   const footer = hasBox ? lines.slice(bottom + 1).join('\n') : '';
-  const above = hasBox ? lines.slice(0, top) : [];
+  const above = hasBox && !isTall ? lines.slice(0, top) : [];
   const last = above.slice(above.findLastIndex((line) => /^\S/.test(line))).join('\n');
   const retry = retryOf(RETRY.exec(last.replace(/\s+/g, ' ')));
   return {
@@ -60,7 +67,16 @@ export function readScreen(rows: Row[]): Screen {
   };
 }
 
-/** As `readScreen`, in screen-reader mode. `cursor` is the row that has it. */
+/**
+ * Outside full-screen mode the box does not scroll, so a long text pushes its top off the screen. A dialog below a long
+ * reply looks much the same, but has the cursor below its rule and an empty line above it.
+ */
+function hasTallBox(lines: string[], cursor: number): boolean {
+  const rule = lines.findIndex((line, at) => !INDENTED.test(line) && !(at === 0 && FIRST_LINE.test(line)));
+  return RULE.test(lines[rule] ?? '') && cursor < rule && (cursor === rule - 1 || lines[rule - 1]?.trim() !== '');
+}
+
+/** As `readScreen`, in screen-reader mode. */
 export function readPlainScreen(rows: Row[], cursor: number): Screen {
   const lines = rows.map(({ text }) => text);
   const { box = null, above = [] } = plainBox(lines, cursor) ?? {};
