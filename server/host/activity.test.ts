@@ -31,6 +31,30 @@ test('a turn that goes quiet with no Stop was interrupted, which is said once', 
   expect(host.sent.at(-1)).toBe('idle');
 });
 
+test('a turn that begins in the middle of a frame is at work before the daemon hears of it', async () => {
+  const host = await idleHost();
+  host.terminal.process.print('\x1b[2J\x1b[H❯ The start of a long prompt');
+  await pass(50);
+  host.hook(PAYLOADS.prompt);
+  expect(host.sent.slice(-2)).toEqual(['busy', 'hook']);
+});
+
+test('a prompt that is still in the box because Claude is slow to draw has not come back', async () => {
+  const host = await typingHost();
+  host.hook(PAYLOADS.promptOfMessage);
+  await pass(5000);
+  await host.show('draft', 100);
+  await host.show('busy', 60_000);
+  expect(host.eventsOf('interrupted')).toEqual([]);
+});
+
+test('a turn of which nothing is ever drawn does end', async () => {
+  const host = await idleHost();
+  host.hook(PAYLOADS.prompt);
+  await pass(11_000);
+  expect(host.eventsOf('interrupted')).toHaveLength(1);
+});
+
 test('a turn is not interrupted while its call waits at the gate', async () => {
   const host = await busyHost();
   host.hook(PAYLOADS.gate);

@@ -26,6 +26,8 @@ type ActivityDeps = {
 
 /** How long Claude must look idle before a turn with no Stop counts as interrupted. */
 const QUIET_MS = 700;
+/** The same, where it has drawn nothing since its last hook. A long prompt can keep it from drawing for seconds. */
+const UNDRAWN_MS = 10_000;
 /** A second Esc within about a second opens the rewind dialog. */
 const ESCAPE_GAP_MS = 1200;
 /** The screen is briefly without its box while it starts and when it is redrawn. */
@@ -38,7 +40,12 @@ export function createActivity({ terminal, keyboard, onInterrupted, onEscape, lo
   let escapeAt = 0;
   let dueEscape: NodeJS.Timeout | undefined;
   let phase: HostState['phase'] = 'starting';
+  let hasDrawn = true;
   const since = { quiet: 0, boxless: 0 };
+  terminal.onDrawn(() => {
+    if (!hasDrawn) since.quiet = 0;
+    hasDrawn = true;
+  });
 
   /** Whether a condition has held for so long. If it may yet, arranges another look. */
   function lasted(name: keyof typeof since, holds: boolean, ms: number): boolean {
@@ -72,6 +79,7 @@ export function createActivity({ terminal, keyboard, onInterrupted, onEscape, lo
     turnRuns() {
       turnAt = Date.now();
       since.quiet = 0;
+      hasDrawn = false;
     },
     turnStopped(backgroundTasks) {
       endTurn();
@@ -84,7 +92,8 @@ export function createActivity({ terminal, keyboard, onInterrupted, onEscape, lo
       const escaped = turnAt !== null && Math.max(escapeAt, keyboard.escapeAt()) > turnAt;
       const titleTells = turnAt === null ? background === 0 : !escaped;
       const works = terminal.spinning() && (spinner || titleTells);
-      if (lasted('quiet', turnAt !== null && box !== null && !works && !spinner && !waiting, QUIET_MS)) {
+      const isQuiet = turnAt !== null && box !== null && !works && !spinner && !waiting;
+      if (lasted('quiet', isQuiet, hasDrawn ? QUIET_MS : UNDRAWN_MS)) {
         endTurn();
         if (terminal.spinning()) background = Math.max(background, 1);
         onInterrupted();
@@ -92,6 +101,8 @@ export function createActivity({ terminal, keyboard, onInterrupted, onEscape, lo
       if (lasted('boxless', box === null && !blank, started ? DIALOG_MS : 4 * DIALOG_MS)) phase = 'dialog';
       else if (!started) phase = 'starting';
       else if (box !== null) phase = turnAt !== null || works ? 'busy' : 'idle';
+      // A prompt's hook can come in the middle of a frame.
+      else if (turnAt !== null && phase === 'idle') phase = 'busy';
       return { phase, draft: Boolean(box) && keyboard.touched() };
     },
   };
