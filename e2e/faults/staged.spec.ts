@@ -1,6 +1,8 @@
+import fs from 'node:fs';
 import { bash, expect, OWNER, test, until, type World } from '../harness/world.ts';
 import { atDesk } from './answering.ts';
 import { hostAndClaude, liftFileSizeLimit, limitFileSize, signal } from './processes.ts';
+import { fillDisk, withSmallDisk } from './small-disk.ts';
 
 // The short run seldom hits these moments, so they are staged.
 
@@ -25,6 +27,28 @@ test('a Yes at the desk is recorded even if the host and the daemon are both kil
   const { outcome } = await world.api().get(`/api/approvals/${request.id}`);
   expect(outcome).toMatchObject({ result: 'allowed', by: { via: 'desk' } });
   expect(await session.events('tool')).toMatchObject([{ state: 'interrupted' }]);
+});
+
+test('a Yes at the desk is recorded even if the disk is full and the host is killed before the screen shows it', async ({
+  world,
+}) => {
+  const folder = `${world.paths.stateDir}/sessions`;
+  fs.mkdirSync(folder, { recursive: true });
+  await world.start(withSmallDisk(folder, 2));
+  world.model.script('Make the file', [bash('touch made.txt && sleep 600')]);
+  const session = await world.session();
+  await session.send('Make the file');
+  const request = await session.request();
+  const { host } = hostAndClaude(session.id);
+  fillDisk(`/proc/${host}/root${folder}`);
+
+  const watcher = fs.watch(world.project, (_, name) => name === 'made.txt' && signal(host, 'SIGKILL'));
+  await allowAtDesk(world, session.id).finally(() => watcher.close());
+  signal(host, 'SIGKILL');
+
+  await session.status('ended');
+  const { outcome } = await world.api().get(`/api/approvals/${request.id}`);
+  expect(outcome).toMatchObject({ result: 'allowed', by: { via: 'desk' } });
 });
 
 test('a key in one dialog is no answer to a subagent’s request when Claude then dies', async ({ world }) => {

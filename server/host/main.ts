@@ -54,7 +54,7 @@ net
   .createServer((socket) => {
     const peer: Wire<FromHost> = wire(socket, ToHost, (message) => handleMessage(message, peer));
   })
-  .listen(control);
+  .listen(control, journal.reserve);
 
 function handleMessage(message: ToHost, peer: Wire<FromHost>): unknown {
   switch (message.type) {
