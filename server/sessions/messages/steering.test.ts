@@ -62,6 +62,33 @@ test('corrections that were typed together and came too late for their turn all 
   ]);
 });
 
+test('corrections that were typed together all move to where the transcript says that Claude read them', () => {
+  const { steer, sending, id, emit, home, timeline } = openTurn();
+  const transcript = `${home}/conversation.jsonl`;
+  emit({ type: 'conversation.started', id: 'c', transcript });
+  const first = sending.send(ACTOR, id, { text: 'Use spaces', steer: true });
+  steer();
+  const prompt = 'Use spaces\n\nUse tabs';
+  emit({ type: 'turn.started', turnId: 't', prompt, origin: { kind: 'message', messageId: first.id } });
+  const reply = (text: string) => ({ type: 'assistant', message: { id: text, content: [{ type: 'text', text }] } });
+  const lines = [
+    { type: 'user', promptId: 't', message: { content: 'Build it' } },
+    reply('Built.'),
+    { type: 'user', promptId: 'next', message: { content: prompt } },
+    reply('Changed.'),
+  ];
+  const timestamp = new Date(Date.now() + 1000);
+  fs.writeFileSync(
+    transcript,
+    lines.map((line, at) => `${JSON.stringify({ ...line, uuid: `${at}`, timestamp })}\n`).join(''),
+  );
+  emit({ type: 'agent.exited', exit: null, isLate: false });
+  const shown = timeline().filter(({ type }) => type === 'message' || type === 'reply');
+  expect(shown.map(({ text, steer }) => [text, steer])).toEqual(
+    ['Build it', 'Built.', 'Use spaces', 'Use tabs', 'Changed.'].map((text) => [text, undefined]),
+  );
+});
+
 test("a correction that the user's own hook refuses is not shown as delivered", () => {
   const { steer, emit, home, timeline } = openTurn();
   const transcript = `${home}/conversation.jsonl`;
