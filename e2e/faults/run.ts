@@ -31,6 +31,7 @@ export async function runFaults({ world, remote, disk, trace }: Stage, { seed, c
   const ledger = createLedger(trace);
   const worlds = remote ? [world, remote.world] : [world];
   for (const one of worlds) {
+    if (seed % 2 === 0) one.env.CLAUDE_CODE_DISABLE_ALTERNATE_SCREEN = '1';
     subscribe(one);
     witnessClaude(one);
     witnessModel(one, ledger);
