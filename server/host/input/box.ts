@@ -47,7 +47,8 @@ export async function emptyBox(terminal: Terminal): Promise<boolean> {
   for (let idle = 0; idle < 5 && box(); ) {
     const before = box();
     terminal.process.write(deletion.repeat(20));
-    idle = (await until(() => box() !== before, 400)) ? 0 : idle + 1;
+    // The box is missing for a moment while a whole screen is redrawn.
+    idle = (await until(() => box() !== before && box() !== null, 400)) ? 0 : idle + 1;
   }
   return box() === '';
 }

@@ -274,3 +274,15 @@ test('a message that arrives damaged is followed by its exact copy, and an unrel
     expect([results(host), JSON.stringify(responses).includes(text)]).toEqual([[result], result === 'delivered']);
   }
 });
+
+test('clearing the box goes on through a frame that is half drawn', async () => {
+  const host = await idleHost('tall.draft');
+  void host.type(MESSAGE);
+  await pass(0);
+  host.terminal.process.print('\x1b[2J\x1b[H  Line 20');
+  await pass(50);
+  await host.show('tall.prompt');
+  await host.show('idle');
+  expect(host.eventsOf('typed')).toEqual([]);
+  expect(host.keys().at(-1)).toBe(pastes(MESSAGE.text));
+});
