@@ -54,6 +54,7 @@ function goodRun() {
     ended: ['c1x', 'c3x'],
     alive: [],
     heard: Object.values(heard),
+    readIn: new Map([['m2x', 't1']]),
     events: Object.values(shown),
     tasks: [{ kind: 'shell', title: 'c3x', state: 'failed' }],
     requests: [request],
@@ -76,23 +77,15 @@ const set = Object.assign;
 
 test('a run in which all went well has no finding', () => expect(findings(goodRun())).toEqual([]));
 
-test('a correction may begin a turn of its own, but only if the turn that took it was interrupted or answered without it', () => {
-  for (const [outcome, expected, answer] of [
-    ['interrupted', []],
-    ['done', ['m2x is shown in turn own, and was taken in t1.']],
-    ['done', ['m2x is shown in turn own, and was taken in t1.'], 'Finished m2x.'],
-    ['done', [], 'Finished m1x.'],
+test('a correction that its turn did not read must be shown in the turn that read it', () => {
+  for (const [turnId, expected] of [
+    ['own', []],
+    ['t1', ['m2x is shown in turn t1, and was taken in own.']],
+    ['t2', ['m2x is shown in turn t2, and was taken in own.']],
   ]) {
     const run = goodRun();
-    const { events } = run.evidence;
-    events.splice(events.indexOf(run.shown.correction), 2, run.shown.turn, run.shown.correction);
-    set(run.shown.turn, { outcome, turnId: 't1' });
-    set(run.shown.correction, { turnId: 'own' });
-    if (answer) {
-      const reply = { ...run.shown.turn, id: 999, type: 'reply', text: answer };
-      events.unshift(reply);
-      run.mirror.events.set(keyOf(reply), reply);
-    }
+    run.evidence.readIn.set('m2x', 'own');
+    set(run.shown.correction, { turnId });
     expect(findings(run)).toEqual(expected);
   }
 });

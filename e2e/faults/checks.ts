@@ -94,7 +94,7 @@ export function* checkMessages(ledger: Ledger, { heard, events, chat }: Evidence
 }
 
 /** A message is shown in the turn that took it, and those of the app's that wait their turn keep their order. */
-export function* checkSteering(ledger: Ledger, { heard, events }: Evidence) {
+export function* checkSteering(ledger: Ledger, { heard, readIn, events }: Evidence) {
   const latest = new Map<string, { mark: string; at: number }>();
   for (const [mark, { session, isCorrection }] of ledger.messages) {
     const [taken, line] = [promptOf(heard, mark), lineOf(events, mark)];
@@ -102,22 +102,9 @@ export function* checkSteering(ledger: Ledger, { heard, events }: Evidence) {
     if (taken.session !== session) yield `${mark} was for ${session}, and reached ${taken.session}.`;
     // Corrections that are typed together are one prompt, whose first line names the turn.
     const { turnId } = lineOf(events, messageMarks(taken.prompt)[0]) ?? {};
-    // A correction that its turn has not read begins the next turn, and no hook tells of that.
-    const before = events
-      .slice(0, events.indexOf(line))
-      .findLast((one) => one.type === 'turn' && one.session === session);
-    // The model finishes the last task that it has read, so an answer to an earlier one shows that it had not read this.
-    const answer = events.findLast((one) => one.type === 'reply' && one.turnId === taken.turn);
-    const finished = /^Finished (m\d+x)/.exec(answer?.text ?? '')?.[1];
-    const wasUnread = finished !== undefined && promptOf(heard, finished)?.at < taken.at;
-    const wasLeftOver =
-      isCorrection &&
-      (before?.outcome === 'interrupted' || (before?.outcome === 'done' && wasUnread)) &&
-      before.turnId === taken.turn &&
-      turnId !== undefined &&
-      !heard.some(({ turn }) => turn === turnId);
-    if (turnId !== taken.turn && !wasLeftOver)
-      yield `${mark} is shown in turn ${turnId}, and was taken in ${taken.turn}.`;
+    // A correction that its turn has not read goes into a later one, and no hook tells of that.
+    const turn = (isCorrection && readIn.get(mark)) || taken.turn;
+    if (turnId !== turn) yield `${mark} is shown in turn ${turnId}, and was taken in ${turn}.`;
     if (isCorrection) continue;
     const opening = heard.find(({ turn }) => turn === taken.turn);
     const [host] = opening === taken ? [] : messageMarks(opening.prompt);

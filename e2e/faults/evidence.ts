@@ -6,7 +6,7 @@ import { openDatabase } from '../../server/store/database.ts';
 import type { World } from '../harness/start-world.ts';
 import { wholeTimeline } from './mirror.ts';
 import { commandsIn } from './processes.ts';
-import { heardFrom } from './witnesses.ts';
+import { heardFrom, readIn } from './witnesses.ts';
 import type { Worker } from './worker.ts';
 
 export type Evidence = Awaited<ReturnType<typeof gatherEvidence>>;
@@ -50,6 +50,7 @@ export async function gatherEvidence(worlds: World[], workers: Worker[]) {
     ended,
     alive,
     heard,
+    readIn: new Map(worlds.flatMap(readIn).reverse()),
     events: timelines.flat(),
     tasks: tasks.flat(),
     requests,

@@ -32,6 +32,27 @@ export function heardFrom(world: World): Heard[] {
     }));
 }
 
+/** The turn in which Claude Code's own transcripts say that each message was given to the model. */
+export function readIn(world: World): [mark: string, turn: string][] {
+  const folder = path.join(world.home, '.claude/projects');
+  const files = fs
+    .readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((file) => /^[^/]+\/[^/]+\.jsonl$/.test(file));
+  return files.flatMap((file) => {
+    let turn = '';
+    return fs
+      .readFileSync(path.join(folder, file), 'utf8')
+      .split('\n')
+      .flatMap((line) => {
+        const { type, promptId, message, attachment } = orNull(() => JSON.parse(line)) ?? {};
+        turn = promptId ?? turn;
+        const words =
+          type === 'user' ? message.content : attachment?.type === 'queued_command' ? attachment.prompt : '';
+        return messageMarks(JSON.stringify(words)).map((mark): [string, string] => [mark, turn]);
+      });
+  });
+}
+
 const blocksOf = ({ content }) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content);
 
 /** The words that began the running turn. What Claude Code adds by itself is in a reminder. */
