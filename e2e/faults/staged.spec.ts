@@ -67,6 +67,40 @@ test('a key in one dialog is no answer to a subagent’s request when Claude the
   expect(outcome).toMatchObject({ result: 'withdrawn', by: null });
 });
 
+test('a message that a task’s notification overtakes waits for that turn, and does not hold it up', async ({
+  world,
+}) => {
+  const waitFor = (file: string) => `until test -e ${file}; do sleep 0.05; done`;
+  const command = `if grep -q task-notification; then touch begun; ${waitFor('release')}; fi`;
+  const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command }] }] };
+  world.write(`${world.home}/.claude/settings.json`, JSON.stringify({ hooks }));
+  world.model.script('<task-notification>', [bash('touch made.txt')]);
+  const session = await world.session();
+  await session.run('Serve', [bash(waitFor('end'), { run_in_background: true })]);
+  await session.status('idle');
+
+  // The message is pasted, the notification's hooks begin, and only then Enter is pressed.
+  const { host, claude } = hostAndClaude(session.id);
+  signal(claude, 'SIGSTOP');
+  const message = await session.send('And then this');
+  await session.event(({ state }) => state === 'typing');
+  await session.screen();
+  signal(host, 'SIGSTOP');
+  signal(claude, 'SIGCONT');
+  world.write('end', '');
+  await until('the notification', () => world.exists('begun'));
+  signal(host, 'SIGCONT');
+  await expect.poll(session.screen).toContain('Queued');
+  world.write('release', '');
+
+  const request = await session.request();
+  expect((await session.events('message')).at(-1)).toMatchObject({ state: 'typing' });
+  await session.allow(request);
+  await session.turnOf(message);
+  expect(world.model.prompts().filter((prompt) => prompt.startsWith('And then this'))).toHaveLength(1);
+  expect(JSON.stringify(world.telegram.messages())).not.toContain('not delivered');
+});
+
 test('on a full disk a message is refused and never shown, and one from the chat waits', async ({ world }) => {
   const session = await world.session();
   const api = world.api();

@@ -89,8 +89,8 @@ export function hostSession(terminal: Terminal, journal: Journal, onView: (view:
   const opening = followOpeningPrompt({ terminal, keyboard, onCleared: () => lookAgain(0) });
   const onEscape = (): void => opening.escaping('daemon');
   const activity = createActivity({ terminal, keyboard, lookAgain, onInterrupted, onEscape });
-  const typist = createTypist({ terminal, keyboard, isReady });
-  const waits = createWaits({ journal, terminal, keyboard, lookAgain, isTyping: () => typist.current() !== null });
+  const typist = createTypist({ terminal, keyboard, isReady, isIdle: () => view().phase === 'idle', onKeysFree });
+  const waits = createWaits({ journal, terminal, keyboard, lookAgain, isTyping: typist.isAtKeys });
   const menus = createMenus({ terminal, keyboard, journal, lookAgain });
   const desks = createDesks(terminal, () => lookAgain(0));
   terminal.onDrawn(() => lookAgain(FRAME_MS));
@@ -119,15 +119,20 @@ export function hostSession(terminal: Terminal, journal: Journal, onView: (view:
 
   function dialogUse(phase: HostState['phase']): HostState['dialog'] {
     const [now, keyAt] = [Date.now(), keyboard.pressedAt()];
-    if (typist.current() !== null) promptAt = now;
+    if (typist.isAtKeys()) promptAt = now;
     const isOwn = keyAt > Math.max(promptAt, now - OPENING_MS);
     dialog = phase === 'dialog' ? (dialog ?? { at: now, isOwn }) : null;
     return dialog && { ...dialog, usedAt: dialog.isOwn || keyAt >= dialog.at ? roughly(keyAt) : 0 };
   }
 
   function interrupt(): void {
-    stopsAfterTyping = typist.current() !== null;
+    stopsAfterTyping = typist.isAtKeys();
     if (!stopsAfterTyping) activity.interrupt();
+  }
+
+  function onKeysFree(): void {
+    lookAgain(0);
+    if (stopsAfterTyping) interrupt();
   }
 
   function isReady({ into }: Typing): boolean {
@@ -226,7 +231,6 @@ export function hostSession(terminal: Terminal, journal: Journal, onView: (view:
           ? ({ result: 'failed', reason: FAILURES[result] } as const)
           : { result };
       journal.add({ type: 'typed', message: typing.message, ...outcome });
-      if (stopsAfterTyping) interrupt();
     },
     interrupt,
     halt() {

@@ -6,6 +6,7 @@ import {
   busyHost,
   DIALOGS,
   ENTER,
+  ESC,
   idleHost,
   MESSAGE,
   openHost,
@@ -180,6 +181,40 @@ test("a task's notification that comes during typing is not taken for the messag
   expect(results(host)).toEqual([]);
 });
 
+/** A task's notification began a turn just before the message's Enter, so Claude Code keeps the message queued. */
+async function overtakenHost() {
+  const host = await typingHost();
+  const notification = host.hook(payloadOf('UserPromptSubmit', 'task-notification'));
+  host.waits.reply(notification.id, { go: true });
+  expect(notification.responses).toEqual([]);
+  await host.show('busy');
+  expect(notification.responses).toEqual([{ go: true }]);
+  return host;
+}
+
+test('a message that a notification overtook waits for as long as that turn lasts, and holds nothing up', async () => {
+  const host = await overtakenHost();
+  const gate = host.hook(PAYLOADS.gate);
+  host.waits.reply(gate.id, { ask: true });
+  host.keyboard.press('a', 'desk');
+  expect([gate.responses, host.keys()]).toEqual([[{ ask: true }], [PASTE, ENTER, 'a']]);
+  expect(host.hook({ ...PAYLOADS.prompt, prompt: `${MESSAGE.text}, said the desk` }).responses).toEqual([{}]);
+  await pass(600_000);
+  expect([results(host), host.view().typing]).toEqual([[], 'm1']);
+  host.interrupt();
+  expect(host.keys().at(-1)).toBe(ESC);
+  expect(host.hook(PAYLOADS.promptOfMessage).origin).toEqual({ message: 'm1' });
+  await pass(200);
+  expect(results(host)).toEqual(['delivered']);
+});
+
+test('it fails once Claude has come to rest without it', async () => {
+  const host = await overtakenHost();
+  host.hook(PAYLOADS.stop);
+  await host.show('idle', 11_000);
+  expect(host.eventsOf('typed')).toMatchObject([{ result: 'failed', reason: expect.stringContaining('It may yet') }]);
+});
+
 test("a prompt with other words ends the typing, but does not get the sender's name", async () => {
   const host = await typingHost();
   expect(host.hook({ ...PAYLOADS.prompt, prompt: `${MESSAGE.text}, and more` }).origin).toBe('other');
@@ -240,6 +275,12 @@ test('whatever comes up during typing, no key goes into a dialog and each messag
         await pass(ms);
       }
       for (let seconds = 0; seconds < 60 && host.view().typing; seconds++) await pass(1000);
+      // One that another prompt overtook waits for the end of that turn.
+      if (host.view().typing) {
+        expect(host.view().phase).not.toBe('idle');
+        host.hook(PAYLOADS.stop);
+        await host.show('idle', 11_000);
+      }
       expect(host.written.filter(({ screen }) => DIALOGS.includes(screen))).toEqual([]);
       const typed = host.eventsOf('typed').map(({ message }) => message);
       expect(typed.sort()).toEqual(messages.sort());
@@ -270,7 +311,9 @@ test('a message that arrives damaged is followed by its exact copy, and an unrel
   ]) {
     const host = await typingHost(text);
     const { responses } = host.hook({ ...PAYLOADS.promptOfMessage, prompt });
-    await host.show('busy', 15_000);
+    await host.show('busy');
+    host.hook(PAYLOADS.stop);
+    await host.show('idle', 15_000);
     expect([results(host), JSON.stringify(responses).includes(text)]).toEqual([[result], result === 'delivered']);
   }
 });
