@@ -141,6 +141,14 @@ test.for([
   expect(lintPolicy(policies.ofProject(workspace)).map((finding) => finding.kind)).toEqual(kind ? [kind] : []);
 });
 
+test('lint finds a list that stands outside "permissions"', () => {
+  const { put, policies, workspace } = openShop();
+  put(PROJECT, { deny: ['Read(.env)'] });
+  expect(lintPolicy(policies.ofProject(workspace))).toMatchObject([
+    { kind: 'ignored', message: expect.stringContaining('"deny" is outside "permissions"') },
+  ]);
+});
+
 test('the starter merges once, and keeps all else in the file', () => {
   const { put } = openShop();
   const file = put(

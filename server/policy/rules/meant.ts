@@ -4,11 +4,15 @@ import {
   BETWEEN_PATHS,
   BETWEEN_RULES,
   BRACE_LIST,
+  CAPITALISED,
+  FALSE_WILDCARD,
   INVISIBLE,
   PATH_LABEL,
+  PROMPT_SIGN,
   QUOTED,
   REGEXP_LIKE,
   SPACED_COLON,
+  WINDOWS_PATH,
   whyUseless,
 } from './useless.ts';
 
@@ -25,7 +29,8 @@ const hostOf = (address: string): string =>
     .replace(/[/:?#].*/s, '');
 
 function pathRules(tool: string, typed: string): string[] {
-  const path = unquoted(typed.replace(PATH_LABEL, ''))
+  const bare = unquoted(typed.replace(PATH_LABEL, ''));
+  const path = (WINDOWS_PATH.test(bare) ? bare.replaceAll('\\', '/') : bare)
     .replace(/^\$\{?HOME\}?/, '~')
     .replace(/:\*$/, '*');
   const [braces, items] = BRACE_LIST.exec(path) ?? [];
@@ -37,7 +42,11 @@ function pathRules(tool: string, typed: string): string[] {
 }
 
 function commandRules(typed: string): string[] {
-  const command = unquoted(typed.replace(/^command:/, '')).replace(SPACED_COLON, '$1 *');
+  const command = unquoted(typed.replace(/^command:/, ''))
+    .replace(PROMPT_SIGN, '')
+    .replace(CAPITALISED, (name) => name.toLowerCase())
+    .replace(FALSE_WILDCARD, ' *')
+    .replace(SPACED_COLON, '$1 *');
   if (!REGEXP_LIKE.test(command)) return [`Bash(${command})`];
   const beginnings = command.replace(/^\^?\(?|\)? ?(?:\.?\*)?\$?$/g, '').split('|');
   return beginnings.every((one) => /^[\w -]+$/.test(one)) ? beginnings.map((one) => `Bash(${one} *)`) : [];
@@ -53,6 +62,8 @@ function withPattern(tool: string, pattern: string): string[] {
 
 /** Text with no tool's name: an address, a path or a command. */
 function withoutTool(text: string): string[] {
+  if (PROMPT_SIGN.test(text) || CAPITALISED.test(text))
+    return commandRules(/\*$/.test(text) || FALSE_WILDCARD.test(text) ? text : `${text} *`);
   if (/^\w+:\/\//.test(text) || HOST.test(text)) return withPattern('WebFetch', text);
   const isPath = /^[~/.*$]/.test(text) && !/^\.\/\S+ /.test(text);
   if (isPath || (!text.includes(' ') && /[./_]|^[A-Z]/.test(text)))
@@ -81,7 +92,9 @@ function guess(typed: string): string[] {
 
 /** The working rules that a useless one was probably meant as. None if there is no telling. */
 export function meantRules(typed: string, list: ListName): string[] {
-  const visible = typed.replace(new RegExp(INVISIBLE, 'gu'), (found) => (/\p{Z}/u.test(found) ? ' ' : ''));
+  const visible = typed
+    .replace(new RegExp(INVISIBLE, 'gu'), (found) => (/\p{Z}/u.test(found) ? ' ' : ''))
+    .replace(/(?<=^\w+)（(.*)）$/s, '($1)');
   const rules = visible.split(BETWEEN_RULES).flatMap((part) => (whyUseless(part, list) ? guess(part) : part));
   const isSound = visible.trim() !== '' && rules.length <= MOST && rules.every((rule) => !whyUseless(rule, list));
   return isSound ? [...new Set(rules)] : [];

@@ -13,17 +13,29 @@ export const BRACE_LIST = /\{([^{}]*,[^{}]*)\}/;
 
 /** The seam in `.env, .npmrc`. A comma before a word may be part of a name. */
 export const BETWEEN_PATHS = /,\s+(?=[.*~/])/;
-export const PATH_LABEL = /^(?:path|file|glob):\s*/;
+export const PATH_LABEL = /^(?:(?:path|file|glob):|(?:path|file|file_path|glob)=)\s*/;
+/** `.\.env` and `src\app`. Elsewhere a backslash is an escape. */
+export const WINDOWS_PATH = /^[.~]\\|\\[a-z]/i;
 /** `^git push`, `curl|wget` and `git push.*`. A `.*` after other words is a real wildcard, as in `mkfs.*`. */
 export const REGEXP_LIKE =
   /^\^|^\(?[\w-]+(?:\|[\w-]+)+\)?(?: ?\*)?$|^(?:git|gh|npm|pnpm|yarn|cargo|docker|kubectl) [a-z-]+\.\*$/;
 export const SPACED_COLON = /^([\w-]+(?: [a-z-]+)?): \*$/;
+/** The end of `git push ...`, `git push <args>` and `git push*:*`. */
+export const FALSE_WILDCARD = / (?:\.{3}|…|<[\w -]+>)$|(?<=\w)\*:\*$/;
+export const PROMPT_SIGN = /^\$ +/;
+/** A phone's keyboard begins with a capital. Some programs really do, such as `Rscript`, so only common ones count. */
+export const CAPITALISED =
+  /^(?:Git|Gh|Npm|Npx|Pnpm|Yarn|Cargo|Go|Pip|Python3?|Node|Make|Docker|Kubectl|Terraform|Aws|Rm|Mv|Cp|Cat|Chmod|Sudo|Ssh|Scp|Curl|Wget)(?=[ :*]|$)/;
 
 function whyCommandIgnored(content: string): string | null {
   if (content !== content.trim() && !content.includes('*'))
     return 'The spaces inside the parentheses count, so it matches nothing.';
   // A program's path may need its quotes.
   if (QUOTED.test(content) && !content.includes('/')) return 'The quotes count as part of the command.';
+  if (PROMPT_SIGN.test(content)) return 'The $ of the prompt counts as part of the command.';
+  if (CAPITALISED.test(content)) return "The program's name is written in small letters.";
+  if (FALSE_WILDCARD.test(content))
+    return 'Its end is taken letter for letter. For any arguments, end it in a space and *.';
   if (REGEXP_LIKE.test(content)) return 'It is not a regular expression: only * is a wildcard.';
   return SPACED_COLON.test(content) ? 'With a space after it, the colon counts as part of the command.' : null;
 }
@@ -53,6 +65,7 @@ function whyIgnored({ text, tool, content }: Rule, list: ListName): string | nul
   if (!takesPath(tool)) return null;
   if (TAKES_PATTERN.includes(tool) && PATH_LABEL.test(content)) return 'The path is written with nothing before it.';
   if (/^(?:\.\.\/|\$\{?HOME)/.test(content)) return 'A path with ../ or $HOME matches nothing. Start it with ~/ or //.';
+  if (WINDOWS_PATH.test(content)) return 'A backslash does not separate folders. Write / instead.';
   if (/^\s/.test(content) || QUOTED.test(content))
     return 'The spaces or quotes around the path count as part of its name.';
   if (BRACE_LIST.test(content)) return 'A list in braces is not expanded. Give each path a rule of its own.';
