@@ -70,7 +70,7 @@ test('a restore takes up running sessions, older and newer than the backup, and 
     { text: 'Count once' },
     { type: 'tool', state: 'unknown' },
     { text: 'Queued zebra', state: 'failed' },
-    { text: expect.stringContaining('this timeline lacks') },
+    { text: expect.stringMatching(/this timeline lacks .* still queued is lost/) },
   ]);
   expect((await api.get('/api/search?q=giraffe')).hits.filter(({ position }) => position)).toEqual([]);
 

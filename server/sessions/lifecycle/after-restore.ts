@@ -21,11 +21,12 @@ export type RestoredSessions = { running: string[]; failedMessages: number; unkn
 type RestoreSessionsDeps = Pick<Infrastructure, 'paths' | 'settings' | 'db' | 'bus'> & { redactor: Redactor };
 
 const MAYBE_SENT = 'aipager was restored from a backup in which it still waited. Claude may have got it since.';
+const SEND_AGAIN = 'A message from that time that was still queued is lost, so send it again.';
 const ASKS_AGAIN = 'What was allowed for this session only will ask again.';
 
 function gapNotice(backupAt: number | null): string {
   const lacking = backupAt === null ? 'all before this' : `what happened since ${new Date(backupAt).toLocaleString()}`;
-  return `aipager's database was restored, and this timeline lacks ${lacking}. Claude's own conversation is whole. ${ASKS_AGAIN}`;
+  return `aipager's database was restored, and this timeline lacks ${lacking}. Claude's own conversation is whole. ${SEND_AGAIN} ${ASKS_AGAIN}`;
 }
 
 /** Brings the sessions of a restored database up to their record files, and closes what was under way in the backup. */
