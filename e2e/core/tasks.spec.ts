@@ -69,6 +69,26 @@ test('Stop ends subagents in the same command, Claude does not take their work u
   expect(['late', 'next', 'taken-up', 'afterwards'].filter(world.exists)).toEqual(['afterwards']);
 });
 
+test('Stop holds when it comes during the user’s own hook for a task’s news, which Claude Code submits again', async ({
+  world,
+}) => {
+  const command = 'if grep -q task-notification && ! test -e begun; then touch begun; sleep 600; fi';
+  const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command }] }] };
+  world.write(`${world.home}/.claude/settings.json`, JSON.stringify({ hooks }));
+  world.model.script('<task-notification>', [bash('touch taken-up')]);
+  const session = await world.session({ level: 'full' });
+  await session.run('Serve', [background(untilFile('end'))]);
+  world.write('end', '');
+  await session.event(({ type }) => type === 'notice');
+  await session.wait('the hook', () => world.exists('begun'));
+
+  await world.api().post(`/api/sessions/${session.id}/stop`);
+  await session.event(({ summary, state }) => summary === 'touch taken-up' && state === 'denied');
+  expect((await session.events('turn'))[1]).toMatchObject({ outcome: 'interrupted' });
+  await session.run('Go on', [bash('touch afterwards')]);
+  expect(['taken-up', 'afterwards'].filter(world.exists)).toEqual(['afterwards']);
+});
+
 test("one subagent's Stop takes its request away and spares the other, also after a restart of the daemon", async ({
   world,
 }) => {

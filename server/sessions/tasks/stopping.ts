@@ -58,6 +58,8 @@ export function createStopping(deps: StoppingDeps): Stopping {
   const { db, audit, agent, records, authors, calls, store, tasks } = deps;
   /** The running turn, while nothing but the end of a stopped task has prompted it. */
   const woken = transactionalMap<{ turn: string; name: string }>(db);
+  /** The notification that began the running turn. Claude Code submits it again if Stop comes during its hooks. */
+  const news = transactionalMap<{ turn: string; prompt: string; stoppedBy?: string }>(db);
   /** The waits of each session's subagents. */
   const waits = transactionalMap<{ agentId: string; waitId: string }[]>(db);
 
@@ -108,6 +110,12 @@ export function createStopping(deps: StoppingDeps): Stopping {
     killCommands(id, KILL_TRIES);
   }
 
+  function interrupt(id: string, name: string): void {
+    const opening = news.get(id);
+    if (opening && opening.turn === records.get(id).turn) news.set(id, { ...opening, stoppedBy: name });
+    agent.interrupt(id);
+  }
+
   function requireConnected(actor: Actor, id: string): void {
     authors.requireWriter(id, actor);
     if (!agent.state(id))
@@ -126,7 +134,7 @@ export function createStopping(deps: StoppingDeps): Stopping {
       const subagents = subagentsOf(id);
       const continuation = !turn && deps.dropWaitingWork(actor, id);
       if (turn && !records.get(id).turn) deps.localCommands.noteStopped(id, actor.name);
-      agent.interrupt(id);
+      interrupt(id, actor.name);
       stopAll(id, subagents, actor.name, actor);
       return {
         turn,
@@ -136,7 +144,7 @@ export function createStopping(deps: StoppingDeps): Stopping {
       };
     },
     stopWork(id, name) {
-      agent.interrupt(id);
+      interrupt(id, name);
       stopAll(id, subagentsOf(id), name, null);
     },
     stopTask(actor, id, taskId) {
@@ -145,14 +153,18 @@ export function createStopping(deps: StoppingDeps): Stopping {
       if (!task) throw new Refusal('not_found', 'There is no such task.');
       if (isRunning(task)) stopAll(id, [task], actor.name, actor);
     },
-    noteWaking(id, { turnId, origin, waitId = '' }) {
+    noteWaking(id, { turnId, prompt, origin, waitId = '' }) {
       const stopper = origin.kind === 'task' ? tasks.stopperOf(id, origin.taskId) : undefined;
       const turn = turnKey(turnId);
       const isAlone = records.get(id).turn !== turn || woken.get(id)?.turn === turn;
-      woken.set(id, stopper && isAlone ? { turn, name: stopper.name } : undefined);
-      const context =
-        stopper &&
-        `${stopper.note} It did not finish or fail by itself. Do not start it again or do its work, unless they ask.`;
+      const isNews = origin.kind === 'task' && isAlone;
+      const stoppedBy = isNews && news.get(id)?.prompt === prompt ? news.get(id)?.stoppedBy : undefined;
+      news.set(id, isNews ? { turn, prompt, stoppedBy } : undefined);
+      const name = stopper?.name ?? stoppedBy;
+      woken.set(id, name && isAlone ? { turn, name } : undefined);
+      const context = stopper
+        ? `${stopper.note} It did not finish or fail by itself. Do not start it again or do its work, unless they ask.`
+        : stoppedBy && reasonFor(stoppedBy);
       agent.answer(id, waitId, { decision: 'none', context });
     },
     unlessStopped: (handler) => (id, event) => {

@@ -69,7 +69,7 @@ const UNREAD_MS = 7000;
 export function createTurns(deps: TurnsDeps): Turns {
   const { db, redactor, agent, records, timeline, calls, messages, replies, snapshots, authors, notices } = deps;
   /** The running turn, while it is only a task's notification. A prompt that follows at once does not interrupt it. */
-  const notificationOnly = transactionalMap<string>(db);
+  const notificationOnly = transactionalMap<{ turn: string; prompt: string }>(db);
   const isRunning = (id: string, turnId: string): boolean => records.get(id).turn === turnKey(turnId);
 
   const waitingMessages = (id: string): TimelineEventOf<'message'>[] =>
@@ -143,8 +143,10 @@ export function createTurns(deps: TurnsDeps): Turns {
     start(id, { turnId, prompt, origin }) {
       const { turn: running, pendingAnswer } = records.get(id);
       const isNew = !isRunning(id, turnId);
-      if (isNew && !pendingAnswer && notificationOnly.get(id) === running) end(id, { outcome: 'done' });
-      notificationOnly.set(id, isNew && origin.kind === 'task' ? turnKey(turnId) : undefined);
+      const before = notificationOnly.get(id);
+      // The same notification comes again when Esc has cancelled its hooks.
+      if (isNew && !pendingAnswer && before?.turn === running && before.prompt !== prompt) end(id, { outcome: 'done' });
+      notificationOnly.set(id, isNew && origin.kind === 'task' ? { turn: turnKey(turnId), prompt } : undefined);
       const sent = origin.kind === 'message' ? messages.entry(id, origin.messageId)?.text : undefined;
       if (isNew) begin(id, turnId, sent ?? (origin.kind === 'task' ? origin.summary : prompt));
     },
