@@ -36,7 +36,7 @@ test('a box that is taller than the screen is read to its end, wherever its curs
     }),
     { seed: 11 },
   );
-  expect(readAt(1, ['  first', '', RULE]).box).toBe('first\n');
+  for (const cursor of [0, 1]) expect(readAt(cursor, ['  first', '', RULE, '  manual mode on']).box).toBe('first\n');
 });
 
 test('a dialog below a reply that fills the screen is no box, also while the reply is redrawn', () => {

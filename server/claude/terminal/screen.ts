@@ -69,11 +69,13 @@ export function readScreen(rows: Row[], cursor: number): Screen {
 
 /**
  * Outside full-screen mode the box does not scroll, so a long text pushes its top off the screen. A dialog below a long
- * reply looks much the same, but has the cursor below its rule and an empty line above it.
+ * reply looks much the same, but has the cursor below its rule. While that reply is redrawn the cursor is in it, and
+ * the dialog is known by its menu and the empty line above its rule.
  */
 function hasTallBox(lines: string[], cursor: number): boolean {
   const rule = lines.findIndex((line, at) => !INDENTED.test(line) && !(at === 0 && FIRST_LINE.test(line)));
-  return RULE.test(lines[rule] ?? '') && cursor < rule && (cursor === rule - 1 || lines[rule - 1]?.trim() !== '');
+  if (!RULE.test(lines[rule] ?? '') || cursor >= rule) return false;
+  return cursor === rule - 1 || lines[rule - 1]?.trim() !== '' || framedMenu(lines) === null;
 }
 
 /** As `readScreen`, in screen-reader mode. */

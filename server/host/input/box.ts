@@ -3,6 +3,8 @@ import { isPutBack, pasteBatches } from '../../claude/terminal/typing.ts';
 import type { Terminal } from '../terminal.ts';
 
 const MODE_MS = 10_000;
+/** On a small terminal, text in the box can push the name of vim's mode off the screen. */
+const HIDDEN_MODE_MS = 1000;
 const TAIL_CHARS = 4000;
 
 export async function until(holds: () => boolean, ms: number): Promise<boolean> {
@@ -16,7 +18,7 @@ async function leaveNormalMode({ screen, usesVim, process }: Terminal): Promise<
   const before = screen().box;
   process.write('A');
   // If vim mode has been switched off since, the key is a letter, and is cleared next.
-  await until(() => screen().inserting || screen().box !== before, MODE_MS);
+  await until(() => screen().inserting || screen().box !== before, before ? HIDDEN_MODE_MS : MODE_MS);
 }
 
 /** Pastes a prompt, each batch once the box has taken the one before. Its last space closes a completion list. */

@@ -329,3 +329,11 @@ test('clearing the box goes on through a frame that is half drawn', async () => 
   expect(host.eventsOf('typed')).toEqual([]);
   expect(host.keys().at(-1)).toBe(pastes(MESSAGE.text));
 });
+
+test("text in the box is cleared though the screen does not show that vim's normal mode was left", async () => {
+  const host = await idleHost('vimInsert');
+  await host.show('putBack');
+  void host.type(MESSAGE);
+  await pass(1200);
+  expect(host.keys()).toEqual(['A', DELETION]);
+});
