@@ -13,6 +13,7 @@ const STYLES = {
   'code.enrolled': { title: 'Authenticator set up', icon: 'key', tone: 'accent' },
   'estop.engaged': { title: 'E-stop engaged', icon: 'estop', tone: 'danger' },
   'estop.resumed': { title: 'E-stop lifted', icon: 'play', tone: 'accent' },
+  'audit.resumed': { title: 'Log written again after a failure', icon: 'warning', tone: 'warning' },
   'audit.expired': { title: 'Old entries deleted', icon: 'trash', tone: 'neutral' },
 } as const;
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { codeOf } from '../../e2e/harness/authenticator.ts';
 import { CLI, OWNER } from '../access/access.fixture.ts';
 import { openGuards } from './guards.fixture.ts';
@@ -91,6 +91,28 @@ test('the log says what became of a call: once when it is judged again, and deni
   fs.appendFileSync((await audit.verify(CLI)).file, 'scribble\n');
   expect(applyGuards(judged('allow'), during(SHELL, { isRepeat: true })).decision.verdict).toBe('deny');
   expect(await actions()).toEqual(['call.ask', 'call.deny']);
+});
+
+test('the first call after a full disk has room again is allowed, and the log marks the gap', async () => {
+  const { applyGuards, audit, actions } = openGuards({ audit: { enabled: true } });
+  applyGuards(judged('ask'), during(SHELL));
+  vi.useFakeTimers({ toFake: ['Date'] });
+  const fullDisk = vi.spyOn(fs, 'writeFileSync').mockImplementation(() => {
+    throw new Error('ENOSPC');
+  });
+  onTestFinished(() => {
+    vi.useRealTimers();
+    fullDisk.mockRestore();
+  });
+  expect(applyGuards(judged('allow'), during(SHELL)).decision.verdict).toBe('deny');
+  vi.setSystemTime(Date.now() + 1000);
+  expect(audit.damage()).toContain('cannot be written');
+
+  fullDisk.mockRestore();
+  vi.setSystemTime(Date.now() + 1000);
+  expect(applyGuards(judged('allow'), during(SHELL)).decision.verdict).toBe('allow');
+  expect(await actions()).toEqual(['call.ask', 'audit.resumed', 'call.allow']);
+  expect(await audit.verify(CLI)).toMatchObject({ ok: true });
 });
 
 test('while the audit log cannot be written every call is denied, and no longer', async () => {

@@ -39,6 +39,7 @@ export type Audit = {
 };
 
 const DAY_MS = 24 * 60 * 60_000;
+const RETRY_MS = 250;
 const CHECKING = 'Something else has touched the audit log, so it is being checked. Try again in a moment.';
 
 type AuditDeps = Pick<Infrastructure, 'paths' | 'settings' | 'db' | 'bus' | 'log'> & {
@@ -54,6 +55,8 @@ export function createAudit({ paths, settings, db, bus, log, rights, redactor }:
   const run = createSliceRunner(closed.signal);
   let damage: string | null = null;
   let isCheckDue = false;
+  /** When the last try to write failed, if it did. */
+  let failedAt: number | undefined;
   /** The file's stamp when those two were set. */
   let knownStamp: string | undefined;
   let underway: { result: Promise<CheckedLog | null>; isOver(): boolean } | undefined;
@@ -69,6 +72,7 @@ export function createAudit({ paths, settings, db, bus, log, rights, redactor }:
 
   function noteHead({ problem, is_checked, stamp }: ChainHead): void {
     isCheckDue = !is_checked;
+    failedAt = undefined;
     const fix = '`aipager audit rotate` keeps it and starts a new one.';
     setDamage(problem && `The audit log was tampered with. ${problem} ${fix}`);
     knownStamp = stamp;
@@ -76,6 +80,7 @@ export function createAudit({ paths, settings, db, bus, log, rights, redactor }:
 
   function noteFailure(error: unknown): void {
     isCheckDue = false;
+    failedAt = Date.now();
     const fix = 'Fix that, or start a new one with `aipager audit rotate`.';
     setDamage(`The audit log cannot be written (${messageOf(error)}). ${fix}`);
   }
@@ -113,7 +118,13 @@ export function createAudit({ paths, settings, db, bus, log, rights, redactor }:
     if (isCheckDue) void check();
   }
 
-  const look = (): void => void (stampOf(file) !== knownStamp && update());
+  /** A full disk can get room with no change to the file, which only another write shows. That entry also marks the gap. */
+  function look(): void {
+    if (failedAt !== undefined && Date.now() - failedAt >= RETRY_MS)
+      update((head) => append(head, { actor: null, action: 'audit.resumed', detail: {} }));
+    else if (stampOf(file) !== knownStamp) update();
+  }
+
   const problem = (): string | null => damage ?? (isCheckDue ? CHECKING : null);
 
   function append(head: ChainHead, { actor, action, sessionId, detail }: AuditRecord): ChainHead {
