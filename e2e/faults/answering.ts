@@ -64,7 +64,7 @@ export function startAnswering(
     desk: (card, decision: Decision) =>
       atDesk(card.machine ? remote : world, card.sessionId, (screen) => {
         if (!hasDialog(screen, card)) return;
-        note(card, 'desk', decision);
+        note(card, 'desk', decision).screen = screen;
         return decision === 'allow' ? '\r' : '\x1b';
       }),
   };

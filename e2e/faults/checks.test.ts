@@ -106,6 +106,7 @@ const BAD: Record<string, (run: Run) => unknown> = {
   '2 answers were accepted': ({ ledger }) => ledger.answers.push(ledger.answers[0]),
   'though another answer was accepted': ({ ledger }) => set(ledger.answers[0], { decision: 'deny' }),
   'is denied by app, and it ran': ({ request }) => set(request.outcome, { result: 'denied' }),
+  'is allowed by nobody': ({ request }) => set(request.outcome, { by: null }),
   'did not run, and is shown as done': ({ evidence }) => evidence.runs.delete('c1x'),
   'its chat card says: Denied': ({ evidence }) => evidence.chat.push({ text: 'Denied\nClaude wanted to run c1x' }),
 

@@ -54,6 +54,8 @@ export function* checkRequests(ledger: Ledger, { runs, events, requests, chat }:
     const isOutcome = ({ via, decision }) => via === outcome.by?.via && RESULT[decision] === outcome.result;
     const { state } = callOf(events, mark) ?? {};
     if (outcome.by && !answers.some(isOutcome)) yield `${said}, which gave no such answer.`;
+    // No hook of the run's answers a request, and a full disk is no reason to deny one.
+    if (!outcome.by && outcome.result !== 'withdrawn') yield `${said} by nobody: ${outcome.note}`;
     if (accepted.length > 1) yield `${said}, and ${accepted.length} answers were accepted.`;
     // A key at the desk sends no event, so its win can come to light after another answer was confirmed.
     if (accepted.some((answer) => !isOutcome(answer)) && outcome.by?.via !== 'desk')

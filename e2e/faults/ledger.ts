@@ -12,6 +12,8 @@ export type Answer = {
   via: 'app' | 'chat' | 'desk';
   decision: Decision;
   accepted: boolean;
+  /** What the desk showed. No check reads it. */
+  screen?: string;
 };
 /** `isCorrection`: it may join a running turn. */
 export type Message = {

@@ -21,3 +21,15 @@ test.each([
     result ? { result, by: null, note: expect.stringContaining('hook') } : null,
   );
 });
+
+test('a Yes at the desk is the desk’s, however late the host reports it', async () => {
+  vi.useFakeTimers();
+  const { ask, emit, state, approvals } = openCore();
+  const id = ask('make');
+  state.phase = 'dialog';
+  await vi.advanceTimersByTimeAsync(2000);
+  Object.assign(state, { phase: 'busy', dialogKeyAt: Date.now() });
+  await vi.advanceTimersByTimeAsync(20_000);
+  emit({ type: 'wait.ended', endedWaitId: id, how: 'desk_yes' });
+  expect(approvals.peek(id).outcome).toMatchObject({ result: 'allowed', by: { via: 'desk' } });
+});

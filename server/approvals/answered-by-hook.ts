@@ -11,7 +11,7 @@ export type CloseIfRunning = (request: Request) => void;
 
 type RunningDeps = { agent: AgentDriver; calls: Calls; requests: Requests };
 
-/** A Yes at the desk is reported sooner than this many looks without a dialog. */
+/** A dialog is drawn, or drawn again, sooner than this many looks. */
 const LOOKS = 2;
 
 /**
@@ -21,11 +21,13 @@ const LOOKS = 2;
 export function createCloseIfRunning({ agent, calls, requests }: RunningDeps): CloseIfRunning {
   const watched = new Map<string, { wasShown: boolean; looks: number }>();
   return (request) => {
-    const { id, sessionId, subject } = request.approval;
+    const { id, sessionId, subject, createdAt } = request.approval;
     for (const other of watched.keys()) if (!requests.pendingCalls.get(other)) watched.delete(other);
     // A subagent's dialog is never drawn while our hook waits.
     if (request.stage !== 'dialog' || !requests.pendingCalls.get(id)?.by.startsWith(turnKey(''))) return;
-    const { phase, draft } = agent.state(sessionId) ?? {};
+    const { phase, draft, dialogKeyAt = 0 } = agent.state(sessionId) ?? {};
+    // After a key in a dialog the host reports how it ended, though that can come later than these looks.
+    if (dialogKeyAt >= createdAt) return;
     const before = watched.get(id) ?? { wasShown: false, looks: 0 };
     // Claude Code keeps a dialog back while someone types.
     const looks = phase === 'busy' && !draft ? before.looks + 1 : 0;
