@@ -113,3 +113,18 @@ test("a link in place of a shell's output is not followed", () => {
   });
   expect(outputs).toEqual(['words', '', '']);
 });
+
+test.each([[[]], [[{ id: 'shell', kind: 'shell', title: 'sleep 5' }]]])(
+  'a shell that began just as its turn was stopped is shown as it really ended, with %j listed meanwhile',
+  (runningTasks) => {
+    const { emit, request, find, timeline } = openTasks();
+    request('call', { tool: 'Bash', input: { command: 'sleep 5', run_in_background: true } });
+    emit({ type: 'turn.interrupted' });
+    emit({ type: 'turn.finished', turnId: 'next', answer: '', runningTasks });
+    expect(timeline('tool')).toMatchObject([{ state: 'interrupted' }]);
+    const origin = { kind: 'task', taskId: 'shell', callId: 'call', outcome: 'failed', summary: 'It failed.' };
+    emit({ type: 'turn.started', turnId: 'news', prompt: '', origin });
+    expect(timeline('tool')).toMatchObject([{ state: 'failed', taskId: 'shell' }]);
+    expect(find('shell')).toMatchObject({ state: 'failed', title: 'sleep 5' });
+  },
+);

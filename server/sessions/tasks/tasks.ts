@@ -84,8 +84,19 @@ export function createTasks({ redactor, store, calls, authors, snapshots, onChan
     snapshots.recount(id);
   }
 
-  function recordNews(id: string, { taskId, outcome, summary, report, outputFile }: Notification, at: number): void {
-    const task = store.find(id, taskId);
+  /** Esc can cancel the hook that tells of a shell's start. Its news is then the first to name its call. */
+  function taskOfNews(id: string, { taskId, callId = '' }: Notification): TaskRecord | undefined {
+    const known = store.find(id, taskId);
+    const call = known?.toolUseId ? undefined : calls.entry(id, callId);
+    const { command } = call?.input ?? {};
+    const isUntold = call && !call.taskId && (call.state === 'interrupted' || call.state === 'done');
+    if (!taskId || !isUntold || typeof command !== 'string') return known;
+    return { id: taskId, kind: 'shell', title: command, ...started(), ...known, toolUseId: callId, isBackground: true };
+  }
+
+  function recordNews(id: string, news: Notification, at: number): void {
+    const { outcome, summary, report, outputFile } = news;
+    const task = taskOfNews(id, news);
     // A subagent can be sent back to work after the news of its last end.
     if (!task || !outcome || task.state === 'stopped' || (task.kind === 'subagent' && at < task.startedAt)) return;
     end(
@@ -129,7 +140,7 @@ export function createTasks({ redactor, store, calls, authors, snapshots, onChan
       end(id, store.find(id, agentId), outcome, report);
     },
     noteNotification: (id, { origin }) => {
-      const task = origin.kind === 'task' && store.find(id, origin.taskId);
+      const task = origin.kind === 'task' && taskOfNews(id, origin);
       if (task && (isRunning(task) || task.state === 'unknown')) recordNews(id, origin, Date.now());
     },
     compareWithList(id, { runningTasks }) {
