@@ -76,7 +76,7 @@ export function wireCore(base: Infrastructure, services: Services, agent: AgentD
     ...{ localCommands: turnParts.localCommands, notices: turnParts.notices, troubles },
     closeAsAnsweredByHook: outcomes.closeAsAnsweredByHook,
   });
-  const reconcile = createReconcile({ agent, records, timeline, applyFact });
+  const reconcile = createReconcile({ agent, records, timeline, messages, applyFact });
   const conversation = createConversationTracker({ records, timeline });
   const handlers = handlerTable({
     ...turnParts,

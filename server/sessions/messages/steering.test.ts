@@ -89,6 +89,24 @@ test('corrections that were typed together all move to where the transcript says
   );
 });
 
+test('a correction counts as read though the transcript tells of it before its hook is heard', () => {
+  const { steer, emit, home, timeline } = openTurn();
+  const transcript = `${home}/conversation.jsonl`;
+  emit({ type: 'conversation.started', id: 'c', transcript });
+  const { id: messageId } = steer();
+  const attachment = { type: 'queued_command', commandMode: 'prompt', prompt: 'Use tabs' };
+  const lines = [
+    { type: 'user', promptId: 't', message: { content: 'Build it' } },
+    { type: 'attachment', attachment },
+  ];
+  const timestamp = new Date(Date.now() - 60_000);
+  fs.writeFileSync(transcript, lines.map((line) => `${JSON.stringify({ ...line, timestamp })}\n`).join(''));
+  emit({ type: 'transcript.grew' });
+  emit({ type: 'turn.started', turnId: 't', prompt: 'Use tabs', origin: { kind: 'message', messageId } });
+  emit({ type: 'agent.exited', exit: null, isLate: false });
+  expect(timeline('message').find((one) => one.messageId === messageId)).toMatchObject({ state: 'delivered' });
+});
+
 test("a correction that the user's own hook refuses is not shown as delivered", () => {
   const { steer, emit, home, timeline } = openTurn();
   const transcript = `${home}/conversation.jsonl`;

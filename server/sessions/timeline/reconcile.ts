@@ -2,7 +2,9 @@ import type { Logger } from 'pino';
 import type { AgentDriver } from '../../claude/driver.ts';
 import type { Dispatch, Handler } from '../../claude/events.ts';
 import { readTranscript, type TranscriptLine } from '../../claude/records/transcript.ts';
+import { beginsWith } from '../../claude/terminal/typing.ts';
 import { sizeOf } from '../../config/read-bytes.ts';
+import type { Messages } from '../messages/messages.ts';
 import type { Records, SessionRecord } from '../records.ts';
 import { turnKey } from '../turns/authors.ts';
 import type { Timeline } from './timeline.ts';
@@ -23,14 +25,20 @@ export type Reconcile = {
   behind(): string[];
 };
 
-type ReconcileDeps = { agent: Pick<AgentDriver, 'state'>; records: Records; timeline: Timeline; applyFact: ApplyFact };
+type ReconcileDeps = {
+  agent: Pick<AgentDriver, 'state'>;
+  records: Records;
+  timeline: Timeline;
+  messages: Pick<Messages, 'inState'>;
+  applyFact: ApplyFact;
+};
 
 /** Hooks are the better witness, so they get this long to tell of a line first, and longer to tell of a new turn. */
 const HOOK_MS = 700;
 const TURN_MS = 5000;
 const WATCH_MS = 500;
 
-export function createReconcile({ agent, records, timeline, applyFact }: ReconcileDeps): Reconcile {
+export function createReconcile({ agent, records, timeline, messages, applyFact }: ReconcileDeps): Reconcile {
   const from = (offset: number): NonNullable<SessionRecord['transcriptRead']> => ({
     offset,
     turnId: '',
@@ -58,7 +66,12 @@ export function createReconcile({ agent, records, timeline, applyFact }: Reconci
     if (offset > before.offset) records.update(id, { transcriptRead: { offset, turnId, position } });
   }
 
+  /** After a stall the transcript can be ahead of a message's hook. Read first, its line would be matched to nothing. */
+  const isBeingTyped = (id: string, prompt: string): boolean =>
+    messages.inState(id, 'typing').some(({ typed }) => beginsWith(prompt, typed));
+
   function isOldEnough(id: string, { at, facts }: TranscriptLine, turnId: string): boolean {
+    if (facts.some((fact) => fact.kind === 'prompt' && isBeingTyped(id, fact.text))) return false;
     const isKnown = (): boolean =>
       records.get(id).turn === turnKey(turnId) || timeline.find(id, turnKey(turnId), 'turn') !== undefined;
     const opensUnknownTurn = facts.some(({ kind }) => kind === 'prompt') && !isKnown();
