@@ -33,3 +33,18 @@ test('a Yes at the desk is the desk’s, however late the host reports it', asyn
   emit({ type: 'wait.ended', endedWaitId: id, how: 'desk_yes' });
   expect(approvals.peek(id).outcome).toMatchObject({ result: 'allowed', by: { via: 'desk' } });
 });
+
+test('a Yes at the desk is the desk’s, though a stalled daemon sees its command before it hears of the key', async () => {
+  vi.useFakeTimers();
+  const { ask, emit, agent, state, approvals } = openCore();
+  agent.inspectCommands = () => [{ ports: [] }];
+  const id = ask('make');
+  state.phase = 'busy';
+  await vi.advanceTimersByTimeAsync(1000);
+  agent.inspectCommands = () => [{ ports: [], outputFile: '/output' }];
+  await vi.advanceTimersByTimeAsync(1000);
+  state.dialogKeyAt = Date.now();
+  await vi.advanceTimersByTimeAsync(1000);
+  emit({ type: 'wait.ended', endedWaitId: id, how: 'desk_yes' });
+  expect(approvals.peek(id).outcome).toMatchObject({ result: 'allowed', by: { via: 'desk' } });
+});

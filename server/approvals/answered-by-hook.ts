@@ -19,7 +19,7 @@ const LOOKS = 2;
  * ends. Its card must not stay meanwhile, or someone would deny what is already running.
  */
 export function createCloseIfRunning({ agent, calls, requests }: RunningDeps): CloseIfRunning {
-  const watched = new Map<string, { wasShown: boolean; looks: number }>();
+  const watched = new Map<string, { wasShown: boolean; wasRunning: boolean; looks: number }>();
   return (request) => {
     const { id, sessionId, subject, createdAt } = request.approval;
     for (const other of watched.keys()) if (!requests.pendingCalls.get(other)) watched.delete(other);
@@ -28,13 +28,14 @@ export function createCloseIfRunning({ agent, calls, requests }: RunningDeps): C
     const { phase, draft, dialogKeyAt = 0 } = agent.state(sessionId) ?? {};
     // After a key in a dialog the host reports how it ended, though that can come later than these looks.
     if (dialogKeyAt >= createdAt) return;
-    const before = watched.get(id) ?? { wasShown: false, looks: 0 };
+    const before = watched.get(id) ?? { wasShown: false, wasRunning: false, looks: 0 };
     // Claude Code keeps a dialog back while someone types.
     const looks = phase === 'busy' && !draft ? before.looks + 1 : 0;
-    watched.set(id, { wasShown: before.wasShown || phase === 'dialog', looks });
-    if (looks < LOOKS) return;
-    const [running] = subject.kind === 'command' ? agent.inspectCommands(sessionId, [subject]) : [];
-    if (!before.wasShown && !running?.outputFile) return;
+    const [running] = looks > 0 && subject.kind === 'command' ? agent.inspectCommands(sessionId, [subject]) : [];
+    const wasRunning = Boolean(running?.outputFile);
+    watched.set(id, { wasShown: before.wasShown || phase === 'dialog', wasRunning, looks });
+    // After a stall of the daemon, a command is seen before the key that allowed it. So it counts from the next look.
+    if (looks < LOOKS || !(before.wasShown || before.wasRunning)) return;
     // A denial would have ended the call at once.
     requests.close(request, { result: 'allowed', by: null, note: NOT_BY_A_PERSON });
     if (request.callId) calls.update(sessionId, request.callId, { answeredElsewhere: 'unknown' });
