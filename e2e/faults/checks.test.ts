@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { GO_ON } from '../../server/usage/continuation.ts';
-import { CHECKS, checkLog } from './checks.ts';
+import { CHECKS, checkLimits, checkLog } from './checks.ts';
 import { createLedger } from './ledger.ts';
 import { keyOf } from './mirror.ts';
 import { addUp, reportOf } from './report.ts';
@@ -169,6 +169,19 @@ test.each<[string, (run: Run) => unknown]>([
   const run = goodRun();
   spoil(run);
   expect(findings(run)).toEqual(['m4x failed, and its session did not die: The session ended first.']);
+});
+
+test('only a correction of the turn that a limit cut short may come before it goes on, and it must still go on', () => {
+  const found = (turn: string, goesOn: boolean) => {
+    const { ledger, evidence, heard, hear, drop } = goodRun();
+    ledger.deaths.pop();
+    evidence.heard.splice(evidence.heard.indexOf(heard.continued), 0, hear(530, 'Task m5x', turn));
+    if (!goesOn) drop(heard.continued);
+    return [...checkLimits(ledger, evidence)];
+  };
+  expect(found('t2', true)).toEqual([]);
+  for (const one of [found('t2', false), found('other', true)])
+    expect(one).toEqual(['A usage limit cut m3x short, and it did not go on.']);
 });
 
 test('the log may have a failed write only while the run makes writes fail, and no other error', () => {

@@ -140,12 +140,14 @@ export function* checkBackground(
 }
 
 /** Work that a usage limit cut short goes on before any other, and nothing is told to go on twice. */
-export function* checkLimits(ledger: Ledger, { heard }: Evidence) {
+export function* checkLimits(ledger: Ledger, { heard, readIn }: Evidence) {
   for (const { session, at, task, refusal } of ledger.modelRequests) {
     if (refusal !== 'quota' || !task) continue;
+    // A correction that was typed into the turn is part of its work, though its hook may come after the refusal.
+    const turn = readIn.get(task) ?? heard.find(({ prompt = '' }) => messageMarks(prompt).includes(task))?.turn;
+    const isOtherWork = (one) => one.turn !== turn && messageMarks(one.prompt ?? '').length > 0;
     const next = heard.find(
-      (one) =>
-        one.session === session && one.at > at && (isContinuation(one) || messageMarks(one.prompt ?? '').length > 0),
+      (one) => one.session === session && one.at > at && (isContinuation(one) || isOtherWork(one)),
     );
     const wasRetried = ledger.modelRequests.some((one) => one.task === task && one.at > at && one.refusal !== 'quota');
     if ((next && isContinuation(next)) || wasRetried || deathBetween(ledger, heard, session, at, next?.at)) continue;
