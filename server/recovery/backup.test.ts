@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import * as z from 'zod';
 import { openAccess } from '../access/access.fixture.ts';
 import { backupFile, backupFolder, damagedFile, listBackups } from '../store/backup-files.ts';
@@ -72,6 +72,21 @@ test('a file that is moved away is reported until it is back, and one that is pu
   expect(db.damage()).toMatch(/is replaced by another file\. Run `aipager restore --force` now/);
   fs.renameSync(`${file}.away`, file);
   expect([db.damage(), db.isAway()]).toEqual([null, false]);
+});
+
+test('a write to a removed file is announced, though it closely follows another and is the last', async () => {
+  const { paths } = openFilled();
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const db = openStore(paths);
+  onTestFinished(db.close);
+  const announced = vi.fn();
+  db.onDamage(announced);
+  db.run("DELETE FROM drafts WHERE name = 'n1'");
+  fs.rmSync(paths.databaseFile);
+  db.run("DELETE FROM drafts WHERE name = 'n2'");
+  await vi.advanceTimersByTimeAsync(5000);
+  expect(announced).toHaveBeenCalledOnce();
 });
 
 test('a backup is private, has what is only in the write-ahead log, and no trace of what was deleted', async () => {

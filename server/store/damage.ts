@@ -17,7 +17,7 @@ export type Store = Database & {
   onDamage(listener: () => void): void;
 };
 
-/** SQLite goes on in a file that has been removed, so a write looks for it, at most this often. */
+/** SQLite goes on in a file that has been removed, so it is looked for within this time of each write. */
 const LOOK_MS = 1000;
 
 /** The library leaves SQLite's own code out of a query's errors, so the message has to tell. */
@@ -87,7 +87,7 @@ export function openStore(paths: Place): Store {
   let met: string | null = null;
   /** The file can come back, unlike a damaged page. Another file in its place is not the one that is open. */
   let isAway = false;
-  let lookedAt = 0;
+  let dueLook: NodeJS.Timeout | undefined;
   let listener = (): void => {};
 
   const fileId = (): bigint | undefined =>
@@ -96,7 +96,8 @@ export function openStore(paths: Place): Store {
   const announce = (): void => void setImmediate(() => listener());
 
   function lookForFile(): void {
-    lookedAt = Date.now();
+    clearTimeout(dueLook);
+    dueLook = undefined;
     if (isAway === (fileId() !== openedId)) return;
     isAway = !isAway;
     announce();
@@ -119,7 +120,7 @@ export function openStore(paths: Place): Store {
   return {
     ...db,
     run(...query) {
-      if (Math.abs(Date.now() - lookedAt) > LOOK_MS) lookForFile();
+      dueLook ??= setTimeout(() => orNull(lookForFile), LOOK_MS).unref();
       return explained(() => db.run(...query));
     },
     get: (row, ...query) => explained(() => db.get(row, ...query)),
@@ -131,6 +132,10 @@ export function openStore(paths: Place): Store {
     isAway() {
       lookForFile();
       return isAway;
+    },
+    close() {
+      clearTimeout(dueLook);
+      db.close();
     },
     onDamage(given) {
       listener = given;
