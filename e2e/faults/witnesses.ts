@@ -35,6 +35,8 @@ export function heardFrom(world: World): Heard[] {
 /** The turn in which Claude Code's own transcripts say that each message was given to the model. */
 export function readIn(world: World): [mark: string, turn: string][] {
   const folder = path.join(world.home, '.claude/projects');
+  // A hub may have run no session of its own.
+  if (!fs.existsSync(folder)) return [];
   const files = fs
     .readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .filter((file) => /^[^/]+\/[^/]+\.jsonl$/.test(file));
