@@ -25,7 +25,8 @@ async function openTerminal(world: World, cwd = world.project) {
   await terminal.shows('status 0>');
   /** Types a line on an empty screen. */
   const type = async (line: string) => {
-    terminal.press('clear\r');
+    // The word is shown first, or a new terminal's prompt would pass for the one after it.
+    await terminal.submit('clear');
     await terminal.shows(/^status \d+>\s*$/);
     terminal.press(`${line}\r`);
   };
