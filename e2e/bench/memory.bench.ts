@@ -8,6 +8,7 @@ import { replayedSession, useQuietClaude } from './replay.ts';
 /** V8 gives memory back only after it has been idle for a while. */
 const SETTLE_MS = 40_000;
 const HOOKS_PER_STEP = 4;
+const LATER_TURNS = 12;
 
 /** The daemon's newest child that is a host. */
 function newestHost(daemon: number): number {
@@ -29,6 +30,9 @@ export default async function (): Promise<Figure[]> {
     const { pid } = world.daemon();
     await sleep(SETTLE_MS);
     const idle = { daemon: residentMb(pid), host: residentMb(newestHost(pid)), node: residentMb(bare.pid) };
+    for (let turn = 0; turn < LATER_TURNS; turn++) await real.run(`Hello again, ${turn}`);
+    await sleep(SETTLE_MS);
+    const idleAgain = residentMb(pid);
     await world.api().delete(`/api/sessions/${real.id}`);
 
     await useQuietClaude(world);
@@ -52,6 +56,7 @@ export default async function (): Promise<Figure[]> {
     const flat = { baselineName: 'before them', unit: 'MB', target: { atMost: 1.1 } };
     return [
       { what: 'Idle daemon, with a bot and a session', ours: idle.daemon, ...node, target: { atMost: 2.4 } },
+      { what: `The same, after ${LATER_TURNS} more turns`, ours: idleAgain, ...node },
       { what: 'Idle host', ours: idle.host, ...node, target: { atMost: 1.3 } },
       { what: 'Daemon after 100,000 more events', ours: late.daemon, baseline: warm.daemon, ...flat },
       { what: 'Host after 100,000 more events', ours: late.host, baseline: warm.host, ...flat },
