@@ -12,22 +12,29 @@ const DAY_MS = 24 * HOUR_MS;
 export const holdsTooMuch = ({ retentionDays }: Backup, { retention_days: days }: History): boolean =>
   days > 0 && (retentionDays === 0 || retentionDays > days);
 
-/**
- * Deletes what is past the count, and what would keep history past its retention: backups from before the retention was
- * shortened, and those older than one round. The newest stays until all that it holds has expired.
- */
-export async function rotateBackups(paths: Paths, history: History, now = Date.now()): Promise<void> {
-  const { backups: count, backup_hours: hours, retention_days: days } = history;
-  const isOlder = ({ at }: { at: number }, ms: number): boolean => days > 0 && now - at > ms;
-  const isStale = (backup: Backup): boolean =>
-    holdsTooMuch(backup, history) || isOlder(backup, Math.max(count * hours * HOUR_MS, DAY_MS));
-  const unwanted = [
-    ...listBackups(paths).filter(
-      (backup, index) => index >= count || isOlder(backup, days * DAY_MS) || (index > 0 && isStale(backup)),
-    ),
-    ...datedFiles(paths, 'damaged', '\\.db(-wal|-shm)?').filter((copy) => isOlder(copy, days * DAY_MS)),
+const remove = (unwanted: { file: string }[]): Promise<unknown> =>
+  Promise.all(unwanted.map(({ file }) => fs.rm(file, { force: true })));
+
+/** Deletes what the settings do not allow at all: backups past the count, and copies in which everything has expired. */
+export async function expireBackups(paths: Paths, history: History, now = Date.now()): Promise<void> {
+  const { backups: count, retention_days: days } = history;
+  const hasExpired = ({ at }: { at: number }): boolean => days > 0 && now - at > days * DAY_MS;
+  await remove([
+    ...listBackups(paths).filter((backup, index) => index >= count || hasExpired(backup)),
+    ...datedFiles(paths, 'damaged', '\\.db(-wal|-shm)?').filter(hasExpired),
     // What a backup that was killed has left.
     ...datedFiles(paths, 'aipager', '.*\\.draft.*').filter(({ at }) => now - at > HOUR_MS),
-  ];
-  await Promise.all(unwanted.map(({ file }) => fs.rm(file, { force: true })));
+  ]);
+}
+
+/**
+ * For when the newest backup is known to be sound. It also deletes the others that would keep history past its
+ * retention: those from before the retention was shortened, and those older than one round.
+ */
+export async function rotateBackups(paths: Paths, history: History, now = Date.now()): Promise<void> {
+  const roundMs = Math.max(history.backups * history.backup_hours * HOUR_MS, DAY_MS);
+  const isStale = (backup: Backup): boolean =>
+    holdsTooMuch(backup, history) || (history.retention_days > 0 && now - backup.at > roundMs);
+  await expireBackups(paths, history, now);
+  await remove(listBackups(paths).slice(1).filter(isStale));
 }

@@ -3,7 +3,7 @@ import { runProgram } from '../config/run-program.ts';
 import { messageOf } from '../contract/errors.ts';
 import { listBackups } from '../store/backup-files.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
-import { HOUR_MS, holdsTooMuch, rotateBackups } from './rotation.ts';
+import { expireBackups, HOUR_MS, holdsTooMuch } from './rotation.ts';
 
 export type BackupSchedule = { problem(): string | null; stop(): void };
 
@@ -33,7 +33,7 @@ export function scheduleBackups({
   }
 
   async function backUp(): Promise<string | null> {
-    await rotateBackups(paths, settings.get().history);
+    await expireBackups(paths, settings.get().history);
     if (!isDue()) return null;
     const { error, stderr } = await runProgram(process.execPath, [CLI_FILE, 'backup', 'create'], {
       signal: stopped.signal,
