@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { transcriptFiles } from '../claude/records/history.ts';
-import { messageOf } from '../contract/errors.ts';
+import { messageOf, Refusal } from '../contract/errors.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
 import { ownTurn, type Steps, slice } from '../store/slices.ts';
 import { deleteIndex, type IndexStore, openIndexStore } from './index-store.ts';
@@ -71,11 +71,11 @@ export function startIndexer(deps: IndexerDeps): Indexer {
     try {
       return work(currentStore());
     } catch (error) {
-      if (/malformed|corrupt|not a database/.test(messageOf(error))) {
-        close();
-        deleteIndex(file);
-      }
-      throw error;
+      if (!/malformed|corrupt|not a database/.test(messageOf(error))) throw error;
+      log.warn({ err: error }, 'the search index is damaged');
+      close();
+      deleteIndex(file);
+      throw new Refusal('unavailable', 'The search index was damaged, and is made again. Try again in a moment.');
     }
   }
 
