@@ -10,7 +10,7 @@ import { createGuards } from '../server/guards/guards.ts';
 import { createRedactor } from '../server/guards/redactor.ts';
 import { storedNames } from '../server/sessions/stored-names.ts';
 import { createBus } from '../server/store/bus.ts';
-import { openStore } from '../server/store/damage.ts';
+import { openStore } from '../server/store/store.ts';
 import { applyDailyCap } from '../server/usage/caps.ts';
 
 export type Offline = ReturnType<typeof openOffline>;
@@ -22,6 +22,7 @@ export function openOffline(opened?: Settings) {
   const settings = opened ?? openSettings(paths);
   const log = pino({ enabled: false });
   const db = openStore(paths);
+  process.once('exit', db.close);
   const bus = createBus(db, () => {});
   const rights = createRights(settings, paths.home);
   const base = { paths, settings, db, bus, log, rights };

@@ -3,14 +3,15 @@ import { openSettings } from '../server/config/settings.ts';
 import { Refusal } from '../server/contract/errors.ts';
 import { LOCAL_OWNER } from '../server/contract/rights.ts';
 import { createRedactor } from '../server/guards/redactor.ts';
-import { chooseBackup } from '../server/recovery/choose.ts';
+import { chooseBackup, type Source } from '../server/recovery/choose.ts';
 import { type RestoreReport, restoreDatabase } from '../server/recovery/restore.ts';
 import { SECRET_TABLES } from '../server/recovery/revocation.ts';
-import { type Backup, listBackups } from '../server/store/backup-files.ts';
 import { requireSound } from '../server/store/damage.ts';
 import { DatabaseDamaged } from '../server/store/database.ts';
 import { lockHome } from '../server/store/lock.ts';
 import { openLog } from '../server/store/log.ts';
+import { SAVES_AS_IT_STOPS } from '../server/store/store.ts';
+import { daemonStatus } from './daemon.ts';
 import { say, UsageError } from './output.ts';
 import { findDaemon } from './service-control.ts';
 
@@ -27,7 +28,11 @@ function refuseIfSound(paths: Paths): void {
   throw new Refusal('conflict', `No damage was found in ${paths.databaseFile}, so nothing was changed. ${loss}`);
 }
 
-function describe(backup: Backup | null, report: RestoreReport, requiresPairing: boolean): string[] {
+/** Whether the daemon's open database has been removed or replaced. */
+const isAwayFromDaemon = async (): Promise<boolean> =>
+  (await daemonStatus())?.problems.some((problem) => problem.includes(SAVES_AS_IT_STOPS)) ?? false;
+
+function describe(backup: Source | null, report: RestoreReport, requiresPairing: boolean): string[] {
   const { kept, revoked, failedMessages, running, unknownHosts, auditProblem } = report;
   const kinds = Object.entries(SECRET_TABLES).flatMap(([table, name]) => (revoked[table] ? name : []));
   return [
@@ -43,7 +48,10 @@ function describe(backup: Backup | null, report: RestoreReport, requiresPairing:
   ].flatMap((line) => line || []);
 }
 
-/** A running daemon is stopped for it, and started again. Nothing is stopped until a backup is known to be usable. */
+/**
+ * A running daemon is stopped for it, and started again. It could not start on a damaged database, so it is not stopped
+ * until a backup is known to be usable, unless it may save one as it stops.
+ */
 export async function restore(name: string | undefined, { empty, force }: RestoreOptions): Promise<void> {
   if (name && empty) throw new UsageError('Name a backup or give --empty, not both.');
   const paths = findPaths();
@@ -52,17 +60,15 @@ export async function restore(name: string | undefined, { empty, force }: Restor
   if (!force) refuseIfSound(paths);
   const choose = (): ReturnType<typeof chooseBackup> =>
     empty ? { backup: null, skipped: [] } : chooseBackup(paths, name);
-  const first = choose();
-  const newest = listBackups(paths)[0]?.file;
+  const daemon = await findDaemon();
+  if (daemon && (name || !(await isAwayFromDaemon()))) choose();
   const redactor = createRedactor({ paths, settings });
   const log = openLog(paths.logFile, redactor.redactValue);
 
-  const daemon = await findDaemon();
   await daemon?.stop();
   const unlock = lockHome(paths);
   try {
-    // A daemon whose database was removed has saved it as it stopped.
-    const { backup, skipped } = listBackups(paths)[0]?.file === newest ? first : choose();
+    const { backup, skipped } = choose();
     const report = restoreDatabase({ paths, settings, log, redactor }, backup, { ...LOCAL_OWNER, via: 'cli' });
     report.db.close();
     say(...skipped, ...describe(backup, report, settings.get().security.device_pairing.enabled));

@@ -161,6 +161,8 @@ test('a file that is removed or cut short under the daemon shows in an open app,
   const warned = (live) => live.frame(({ problems }) => problems?.some((problem) => REMEDY.test(problem)));
   const restarted = { code: 0, stdout: expect.stringContaining('aipager is running again') };
 
+  // What the daemon saves as it stops is used even where no other backup could be.
+  fs.truncateSync((await backups(world))[0].file, 5000);
   const before = await world.api().live();
   for (const suffix of ['', '-wal', '-shm']) fs.rmSync(world.paths.databaseFile + suffix);
   await session.run('After the removal');
@@ -176,5 +178,37 @@ test('a file that is removed or cut short under the daemon shows in an open app,
   await warned(await world.api().live());
   expect((await world.cli('doctor')).stdout).not.toMatch(/not running|Another program/);
   expect(await world.cli('restore')).toMatchObject(restarted);
+  await session.run('Still there');
+});
+
+test('a backup that is copied into place by hand is noticed, and any copy can be restored by its path', async ({
+  world,
+}) => {
+  const api = world.api();
+  const session = await world.session({ name: 'shop', level: 'full' });
+  await api.post('/api/devices', { key: randomUUID(), name: 'Lost phone' });
+  await session.run('Write one', [bash('echo one > one.txt')]);
+  const backUp = async () => (await world.cli('backup', 'create')) && 'Backed up.';
+  await session.run('Back up meanwhile', [backUp]);
+  const [{ file }] = await backups(world);
+  await world.cli('devices', 'revoke', (await api.get('/api/devices')).devices[0].id);
+  await session.run('Later');
+  await world.stop();
+  const latest = world.write(`${world.home}/latest.db`, fs.readFileSync(world.paths.databaseFile));
+  fs.copyFileSync(file, world.paths.databaseFile);
+  fs.truncateSync(file, 5000);
+
+  await expect(world.start()).rejects.toThrow(/older than it was.*`aipager restore`/);
+  expect((await world.cli('devices', 'ls')).stderr).toMatch(REMEDY);
+  expect(await world.cli('restore')).toMatchObject({ code: 0, stdout: expect.stringContaining('Revoked all') });
+  await world.start();
+  expect((await world.cli('doctor')).stdout).toContain('its newest backup is not');
+  expect((await api.get('/api/devices')).devices).toEqual([]);
+  expect(await session.events('message')).toMatchObject([{ text: 'Write one' }, { text: 'Back up meanwhile' }]);
+  await api.post(`/api/sessions/${session.id}/reverts`, {});
+  expect(world.exists('one.txt')).toBe(false);
+
+  expect((await world.cli('restore', latest, '--force')).stdout).toContain('aipager is running again');
+  expect((await session.events('message')).at(-1)).toMatchObject({ text: 'Later' });
   await session.run('Still there');
 });

@@ -5,11 +5,13 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import * as z from 'zod';
 import { openAccess } from '../access/access.fixture.ts';
 import { backupFile, backupFolder, damagedFile, listBackups } from '../store/backup-files.ts';
-import { findDamage, openStore, requireSound } from '../store/damage.ts';
-import { isStorageError } from '../store/database.ts';
+import { findDamage, requireSound } from '../store/damage.ts';
+import { isStorageError, openDatabase } from '../store/database.ts';
+import { lastWriteIn } from '../store/last-write.ts';
+import { openStore } from '../store/store.ts';
 import { makeBackup } from './backup.ts';
 import { chooseBackup } from './choose.ts';
-import { HOUR_MS, rotateBackups } from './rotation.ts';
+import { expireBackups, HOUR_MS, rotateBackups } from './rotation.ts';
 
 const HISTORY = { retention_days: 90, backups: 4, backup_hours: 6 };
 const PAGE = 4096;
@@ -35,6 +37,7 @@ const DAMAGES = {
   'without its header': (bytes: Buffer) => Buffer.from(bytes).fill(0, 0, PAGE),
   'zeroed in the middle': (bytes: Buffer) => Buffer.from(bytes).fill(0, bytes.length - 40 * PAGE, bytes.length - PAGE),
   emptied: () => Buffer.alloc(0),
+  'replaced by a line end': () => Buffer.from('\n'),
 };
 
 test.each(Object.entries(DAMAGES))(
@@ -74,6 +77,26 @@ test('a file that is moved away is reported until it is back, and one that is pu
   expect([db.damage(), db.isAway()]).toEqual([null, false]);
 });
 
+test('a file that is emptied while it is open is reported', () => {
+  const { paths } = openFilled();
+  const db = openStore(paths);
+  onTestFinished(db.close);
+  fs.truncateSync(paths.databaseFile, 0);
+  expect(db.damage()).toMatch(/has been emptied.*`aipager restore`/);
+});
+
+test("a backup that is copied over the file after a crash is not mixed with that one's log", async () => {
+  const { paths } = openFilled();
+  const backup = await makeBackup(paths, HISTORY);
+  const db = openStore(paths);
+  onTestFinished(db.close);
+  db.run("DELETE FROM drafts WHERE name = 'n1'");
+  expect(() => requireSound(paths)).not.toThrow();
+  fs.copyFileSync(backup, paths.databaseFile);
+  expect(() => openStore(paths)).toThrow(/a backup was copied over it.*`aipager restore`/);
+  expect(chooseBackup(paths).backup.file).toBe(backup);
+});
+
 test('a write to a removed file is announced, though it closely follows another and is the last', async () => {
   const { paths } = openFilled();
   vi.useFakeTimers();
@@ -109,6 +132,30 @@ test('a damaged backup is passed over for an older one, and with none left nothi
   fs.truncateSync(older, 0);
   expect(() => chooseBackup(paths)).toThrow(/is empty.*--empty/s);
   expect(() => chooseBackup(paths, 'other.db')).toThrow('aipager backup ls');
+});
+
+test('any copy can be named by its path, and what is no copy is refused', async () => {
+  const { paths } = openFilled();
+  const backup = await makeBackup(paths, HISTORY);
+  const [copy, text, other] = ['copy.db', 'notes.txt', 'other.db'].map((name) => path.join(paths.home, name));
+  fs.copyFileSync(backup, copy);
+  fs.writeFileSync(text, 'Some notes.\n'.repeat(99));
+  openDatabase(other, ['CREATE TABLE recipes (name TEXT)']).close();
+  expect(chooseBackup(paths, path.basename(backup)).backup.file).toBe(backup);
+  expect(chooseBackup(paths, copy).backup).toEqual({ file: copy, at: lastWriteIn(paths.databaseFile) });
+  expect(() => chooseBackup(paths, text)).toThrow('not a database');
+  expect(() => chooseBackup(paths, other)).toThrow("is not a database of aipager's");
+  expect(() => chooseBackup(paths, paths.home)).toThrow('There is no backup');
+});
+
+test('after a long pause the older backups stay until a new one is known to be sound', async () => {
+  const { paths } = openFilled();
+  fs.mkdirSync(backupFolder(paths));
+  for (const hours of [50, 56, 62]) fs.writeFileSync(backupFile(paths, Date.now() - hours * HOUR_MS, 90), '');
+  await expireBackups(paths, HISTORY);
+  expect(listBackups(paths)).toHaveLength(3);
+  const file = await makeBackup(paths, HISTORY);
+  expect(listBackups(paths)).toMatchObject([{ file }]);
 });
 
 test('rotation keeps the count, the newest while it has anything to give, and no history past its retention', async () => {

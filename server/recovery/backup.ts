@@ -4,7 +4,7 @@ import type { Paths } from '../config/paths.ts';
 import type { Config } from '../config/schema.ts';
 import { messageOf, Refusal } from '../contract/errors.ts';
 import { backupFile, backupFolder } from '../store/backup-files.ts';
-import { damagedError, findDamage, isDamage, requirePresent } from '../store/damage.ts';
+import { damagedError, findDamage, isDamage, requireCurrent } from '../store/damage.ts';
 import { rotateBackups } from './rotation.ts';
 
 /** For the copy and its compaction, and as much again for the daemon, so that a backup never fills the disk. */
@@ -41,7 +41,7 @@ function execIn(file: string, sql: string): void {
  */
 export async function makeBackup(paths: Paths, history: Config['history']): Promise<string> {
   if (history.backups === 0) throw new Refusal('conflict', 'Backups are off. Set history.backups in config.yaml.');
-  requirePresent(paths);
+  requireCurrent(paths);
   if (!fs.existsSync(paths.databaseFile)) throw new Refusal('not_found', 'There is no database yet.');
   requireRoom(paths);
   fs.mkdirSync(backupFolder(paths), { recursive: true, mode: 0o700 });

@@ -1,5 +1,6 @@
 import { listBackups } from '../store/backup-files.ts';
-import { isLost, openStore, type Store } from '../store/damage.ts';
+import { isLost } from '../store/damage.ts';
+import { openStore, type Store } from '../store/store.ts';
 import { type RestoreDeps, restoreDatabase } from './restore.ts';
 
 /** For the daemon. A lost database with no backup leaves nothing to choose, so its sessions are taken up in a new one. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { backupFile, backupFolder } from '../store/backup-files.ts';
-import type { Store } from '../store/damage.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
+import type { Store } from '../store/store.ts';
 
 /** If the database's file has been removed or replaced, the open connection has the only copy. This saves it as a backup. */
 export function rescueIfRemoved({

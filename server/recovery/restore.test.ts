@@ -51,7 +51,7 @@ function openRestorable(config = {}, record = {}) {
 /** A table that is in neither list fails the test, so that someone decides whether a restore must empty it. */
 const WITHOUT_SECRETS =
   `approvals audit_head authorships baselines bot_name calls cap_passes daily_costs drafts edits events
-  inbox latest_snapshots messages outbox restores revert_details reverts review_marks session_usage sessions snapshots
+  inbox last_write latest_snapshots messages outbox restores revert_details reverts review_marks session_usage sessions snapshots
   closed_chats device_pairings hub_notices machine_messages machine_requests machine_sessions machines
   sqlite_sequence tasks turn_snapshots wrong_codes`.split(/\s+/);
 

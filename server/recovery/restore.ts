@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { createRights } from '../access/rights.ts';
 import { forgetOpenRequests } from '../approvals/after-restore.ts';
 import { dropUnsentChat } from '../bot/after-restore.ts';
+import { restoreChanges } from '../changes/after-restore.ts';
 import type { Actor } from '../contract/rights.ts';
 import { resumeAuditChain } from '../guards/audit/after-restore.ts';
 import { createAudit } from '../guards/audit/audit.ts';
@@ -11,13 +12,15 @@ import type { Redactor } from '../guards/redactor.ts';
 import { holdBackLinks } from '../machines/after-restore.ts';
 import { deleteIndex } from '../search/index-store.ts';
 import { type RestoredSessions, restoreSessions } from '../sessions/lifecycle/after-restore.ts';
-import { type Backup, backupFolder, damagedFile } from '../store/backup-files.ts';
+import { backupFolder, damagedFile } from '../store/backup-files.ts';
 import { createBus } from '../store/bus.ts';
-import { openStore, type Store } from '../store/damage.ts';
-import { type Database, openDatabase } from '../store/database.ts';
+import { copyDatabase, type Database, openDatabase, removeDatabase } from '../store/database.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
+import { forgetLastWrite } from '../store/last-write.ts';
 import { noteRestore } from '../store/restores.ts';
+import { openStore, type Store } from '../store/store.ts';
 import { restoreUsage } from '../usage/after-restore.ts';
+import type { Source } from './choose.ts';
 import { revokeSecrets } from './revocation.ts';
 
 export type RestoreDeps = Pick<Infrastructure, 'paths' | 'settings' | 'log'> & { redactor: Redactor };
@@ -29,15 +32,15 @@ export type RestoreReport = Corrections & { kept: string | null; auditProblem: s
 /** A database is its file and its write-ahead log. */
 const PARTS = ['-shm', '-wal', ''];
 
-function removeDatabase(file: string): void {
-  for (const suffix of PARTS) fs.rmSync(file + suffix, { force: true });
-}
-
 /** Takes out of a backup all that could act again, or let someone in again. */
 function correct({ paths, settings, redactor }: RestoreDeps, db: Database, backupAt: number | null): Corrections {
   const bus = createBus(db, () => {});
   const revoked = revokeSecrets(db);
-  const { records, ...sessions } = restoreSessions({ paths, settings, db, bus, redactor }, backupAt);
+  const { records, isRunning, noteLostSnapshots, ...sessions } = restoreSessions(
+    { paths, settings, db, bus, redactor },
+    backupAt,
+  );
+  for (const id of restoreChanges(paths, db, isRunning)) noteLostSnapshots(id);
   dropUnsentChat(db, forgetOpenRequests(db));
   restoreUsage(db, records);
   holdBackLinks(db);
@@ -73,22 +76,20 @@ function setAside({ paths }: RestoreDeps): string | null {
  */
 export function restoreDatabase(
   deps: RestoreDeps,
-  backup: Backup | null,
+  backup: Source | null,
   actor: Actor | null,
 ): RestoreReport & { db: Store } {
   const { paths, settings, log, redactor } = deps;
   const draft = `${paths.databaseFile}.restoring`;
   removeDatabase(draft);
   try {
-    if (backup) {
-      fs.copyFileSync(backup.file, draft);
-      fs.chmodSync(draft, 0o600);
-    }
+    if (backup) copyDatabase(backup.file, draft);
     const corrections = inOneFile(draft, (db) => correct(deps, db, backup?.at ?? null));
     // The index names events by ids that will now be given out again.
     deleteIndex(path.join(paths.stateDir, 'search.db'));
     const kept = setAside(deps);
     fs.renameSync(draft, paths.databaseFile);
+    forgetLastWrite(paths);
     const detail = { backup: backup && path.basename(backup.file), kept: kept && path.basename(kept), ...corrections };
     log.warn(detail, 'the database was restored');
     const db = openStore(paths);

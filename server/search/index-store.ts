@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import * as z from 'zod';
 import { orNull } from '../contract/errors.ts';
 import type { PassageKind } from '../contract/search.ts';
-import { type Database, openDatabase } from '../store/database.ts';
+import { type Database, openDatabase, removeDatabase } from '../store/database.ts';
 import { CountRow } from '../store/json.ts';
 import type { Steps } from '../store/slices.ts';
 import { indexedWords } from './words.ts';
@@ -70,7 +70,7 @@ export type IndexStore = ReturnType<typeof openIndexStore>;
 export function deleteIndex(file: string): void {
   // A large file's space is freed when its last handle is closed, which can then happen off this thread.
   const handle = orNull(() => fs.openSync(file, 'r'));
-  for (const suffix of ['', '-wal', '-shm']) fs.rmSync(file + suffix, { force: true });
+  removeDatabase(file);
   if (handle !== null) fs.close(handle, () => {});
 }
 

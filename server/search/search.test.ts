@@ -1,9 +1,11 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
+import { DatabaseSync } from '@photostructure/sqlite';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { OWNER } from '../access/access.fixture.ts';
 import { readStretch } from '../claude/records/passages.ts';
+import { removeDatabase } from '../store/database.ts';
 import { openCore } from '../wiring/core.fixture.ts';
 import { openIndexStore } from './index-store.ts';
 import { startIndexer } from './indexer.ts';
@@ -179,6 +181,24 @@ test('the index is made again when it is damaged or the detector is switched on,
   expect(await find('token')).toHaveLength(1);
   records.remove(id);
   expect(await find('token')).toEqual([]);
+});
+
+test('damage that a query meets is named as that of the index, and the next query is answered', async () => {
+  const { say, find, restart, base } = openSearch();
+  say('r', 'a word');
+  expect(await find('word')).toHaveLength(1);
+  const file = `${base.paths.stateDir}/search.db`;
+  restart(() => {
+    const index = new DatabaseSync(file);
+    const { rootpage } = index.prepare("SELECT rootpage FROM sqlite_schema WHERE name = 'words_data'").get();
+    index.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+    index.close();
+    const bytes = fs.readFileSync(file).fill(7, (rootpage - 1) * 4096, rootpage * 4096);
+    removeDatabase(file);
+    fs.writeFileSync(file, bytes);
+  });
+  await expect(find('word')).rejects.toThrow('The search index was damaged');
+  await expect.poll(() => find('word')).toHaveLength(1);
 });
 
 test.each([3, MOST_DELETED + 1])(

@@ -124,6 +124,19 @@ function migrate(sqlite: DatabaseSyncInstance, database: Database, file: string,
   }
 }
 
+export function removeDatabase(file: string): void {
+  for (const suffix of ['', '-wal', '-shm']) fs.rmSync(file + suffix, { force: true });
+}
+
+/** A private copy of a database that nothing writes to, with its write-ahead log. */
+export function copyDatabase(from: string, to: string): void {
+  removeDatabase(to);
+  for (const suffix of ['', '-wal'].filter((one) => fs.existsSync(from + one))) {
+    fs.copyFileSync(from + suffix, to + suffix);
+    fs.chmodSync(to + suffix, 0o600);
+  }
+}
+
 /** A failure of the disk or the database, such as a full disk. The same thing may well be stored later. */
 export function isStorageError(error: unknown): boolean {
   if (error instanceof DatabaseDamaged) return true;

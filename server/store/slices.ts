@@ -33,3 +33,11 @@ export async function inSlices<Result>(steps: Steps<Result>): Promise<Result> {
     if (step.done) return step.value;
   }
 }
+
+/** Runs the steps with no pause, where no gate shares the thread. */
+export function atOnce<Result>(steps: Steps<Result>): Result {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import type { Paths } from '../config/paths.ts';
 import { messageOf, orNull } from '../contract/errors.ts';
-import { openDatabase } from '../store/database.ts';
+import { copyDatabase, openDatabase } from '../store/database.ts';
+import { forgetLastWrite } from '../store/last-write.ts';
 
 /** The running daemon. `start` resolves once it answers, and throws with the reason if it does not. */
 export type Daemon = { stop(): Promise<void>; start(): Promise<void> };
@@ -31,7 +32,10 @@ export async function switchVersion({ packageDir, next, previous, paths, daemon 
     if (fs.existsSync(previous)) {
       fs.rmSync(packageDir, { recursive: true, force: true });
       fs.renameSync(previous, packageDir);
-      if (daemon && !opens(databaseFile)) copyDatabase(backup, databaseFile);
+      if (daemon && !opens(databaseFile)) {
+        copyDatabase(backup, databaseFile);
+        forgetLastWrite(paths);
+      }
     }
     await daemon?.start().catch((again: unknown) => {
       const old = `The old one is back, and did not start either: ${messageOf(again)}`;
@@ -45,9 +49,4 @@ export async function switchVersion({ packageDir, next, previous, paths, daemon 
 /** False when the new version migrated it. Otherwise it is kept, with whatever that version stored. */
 function opens(file: string): boolean {
   return orNull(() => openDatabase(file).close()) !== null;
-}
-
-function copyDatabase(from: string, to: string): void {
-  for (const suffix of ['', '-wal', '-shm']) fs.rmSync(to + suffix, { force: true });
-  for (const suffix of ['', '-wal']) if (fs.existsSync(from + suffix)) fs.copyFileSync(from + suffix, to + suffix);
 }

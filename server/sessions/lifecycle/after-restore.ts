@@ -12,16 +12,25 @@ import { createRecords, type Records, type SessionRecord } from '../records.ts';
 import { createTaskStore } from '../tasks/store.ts';
 import { createCalls } from '../timeline/calls.ts';
 import { createTimeline } from '../timeline/timeline.ts';
-import { createAuthors, EVERYONE, SCHEDULERS } from '../turns/authors.ts';
+import { createAuthors, EVERYONE, SCHEDULERS, turnKey } from '../turns/authors.ts';
 import { lastingPart, type RecordFile, readRecordFiles } from './record-files.ts';
 
 /** `running` has the names of those that ran when last heard of. `unknownHosts` has the ids of those with no record anywhere. */
 export type RestoredSessions = { running: string[]; failedMessages: number; unknownHosts: string[] };
 
+type ForOtherTables = {
+  records: Records;
+  /** Whether that turn still ran when its session was last heard of. */
+  isRunning(id: string, turnId: string): boolean;
+  noteLostSnapshots(id: string): void;
+};
+
 type RestoreSessionsDeps = Pick<Infrastructure, 'paths' | 'settings' | 'db' | 'bus'> & { redactor: Redactor };
 
 const MAYBE_SENT = 'aipager was restored from a backup in which it still waited. Claude may have got it since.';
 const SEND_AGAIN = 'A message from that time that was still queued is lost, so send it again.';
+const SNAPSHOTS_LOST =
+  'The snapshots that the backup names are gone, so Changes counts from here, and no earlier turn can be reverted.';
 const ASKS_AGAIN = 'What was allowed for this session only will ask again.';
 
 function gapNotice(backupAt: number | null): string {
@@ -30,10 +39,7 @@ function gapNotice(backupAt: number | null): string {
 }
 
 /** Brings the sessions of a restored database up to their record files, and closes what was under way in the backup. */
-export function restoreSessions(
-  deps: RestoreSessionsDeps,
-  backupAt: number | null,
-): RestoredSessions & { records: Records } {
+export function restoreSessions(deps: RestoreSessionsDeps, backupAt: number | null): RestoredSessions & ForOtherTables {
   const { paths, settings, db, bus, redactor } = deps;
   const records = createRecords({ db, settings });
   const timeline = createTimeline({ db, bus });
@@ -92,5 +98,9 @@ export function restoreSessions(
   const unknownHosts = sockets
     .map((name) => path.basename(name, CONTROL_SUFFIX))
     .filter((id) => records.find(id)?.ended !== null);
-  return { records, running: records.live().map(({ name }) => name), failedMessages, unknownHosts };
+  return {
+    ...{ records, running: records.live().map(({ name }) => name), failedMessages, unknownHosts },
+    isRunning: (id, turnId) => files.get(id)?.record.turn === turnKey(turnId),
+    noteLostSnapshots: (id) => void (records.find(id) && timeline.notice(id, 'warning', SNAPSHOTS_LOST)),
+  };
 }

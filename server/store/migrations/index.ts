@@ -12,6 +12,7 @@ import { machines } from './011-machines.ts';
 import { checks } from './012-checks.ts';
 import { restores } from './013-restores.ts';
 import { expiry } from './014-expiry.ts';
+import { lastWrite } from './015-last-write.ts';
 
 /** Applied in order; SQLite's `user_version` counts those done. Add to the end, and never edit a released one. */
 export const MIGRATIONS: string[] = [
@@ -29,4 +30,5 @@ export const MIGRATIONS: string[] = [
   checks,
   restores,
   expiry,
+  lastWrite,
 ];
