@@ -38,6 +38,10 @@ function nodeAt(text: string, path: JsonPath): Node {
   return found;
 }
 
+/** The keys of the object at `path` as they are written, repeats included. */
+export const keysAt = (text: string, path: JsonPath): string[] =>
+  nodeAt(text, path).members.map(({ key }) => String(key));
+
 /** Adds a last member to the object or, with no key, the list at `path`, indented as the text is. */
 export function addMember(text: string, path: JsonPath, key: string | null, value: unknown): string {
   const { open, members } = nodeAt(text, path);

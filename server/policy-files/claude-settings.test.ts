@@ -119,6 +119,9 @@ test.for([
   ['unknown_tool', { deny: ['.env'] }],
   ['unknown_tool', { deny: ['*.pem'] }],
   ['unknown_tool', { deny: ['Bassh(git push *)'] }],
+  ['unknown_tool', { deny: ['*secret*'] }],
+  ['unknown_tool', { deny: ['*backup*'] }],
+  [null, { deny: ['mcp__*delete*', '*__delete*'] }],
   ['broad_host', { allow: ['WebFetch(domain:*.com)'] }],
   [null, { deny: ['WebFetch(domain:*.com)'] }],
   ['leading_slash', { deny: ['Read(/etc/shadow)'] }],
@@ -139,6 +142,57 @@ test.for([
   const { put, policies, workspace } = openShop();
   put(PROJECT, { permissions });
   expect(lintPolicy(policies.ofProject(workspace)).map((finding) => finding.kind)).toEqual(kind ? [kind] : []);
+});
+
+test.for([
+  ['{"permission": {"deny": ["Read(.env)"]}}', '"permission" is not read.*Did you mean "permissions"'],
+  ['\ufeff{"permissions": {\r\n"denied": ["Read(.env)"]}}', '"denied" is not read.*Did you mean "deny"'],
+  ['{"permissions": {"alow": ["Bash(make)"]}}', 'Did you mean "allow"'],
+  ['{"blocked": ["Read(.env)"]}', 'Move it inside, as "deny"'],
+  ['{"permissions": {"deny": ["Read(.env)"], "deny": []}}', '"deny" more than once'],
+  ['{"permissions": {"deny": ["Read(.env)"]}, "permissions": {}}', '"permissions" more than once'],
+  ['{"env": {"deny": "1"}, "deniedMcpServers": [], "permissions": {"defaultMode": "plan"}}', null],
+  ['', null],
+])('lint finds the keys whose rules are never read in %s', ([text, message]) => {
+  const { put, policies, workspace } = openShop();
+  put(PROJECT, text);
+  expect(lintPolicy(policies.ofProject(workspace))).toMatchObject(
+    message ? [{ kind: 'ignored', message: expect.stringMatching(message) }] : [],
+  );
+});
+
+test.for([
+  ['forbidden_paths', '*.pem', 'the deny rule Read(*.pem)'],
+  ['forbidden_paths', '/opt/*.pem', 'the deny rule Read(//opt/*.pem)'],
+  ['forbidden_paths', 'secrets/**', 'secrets'],
+  ['forbidden_paths', '$HOME/notes', '~/notes'],
+  ['forbidden_paths', 'Read(//opt/keys/**)', '/opt/keys'],
+  ['forbidden_paths', '.env, keys/', '.env and keys/'],
+  ['allowed_roots', '~/assets/*', '~/assets'],
+  ['forbidden_commands', 'Bash(git log *)', 'git log'],
+  ['forbidden_commands', 'Terraform destroy', 'terraform destroy'],
+  ['forbidden_commands', 'curl, wget', 'curl and wget'],
+  ['allowed_commands', 'git status', 'git'],
+  ['non_cli_excluded_tools', 'bash', 'Bash'],
+  ['non_cli_excluded_tools', 'Bassh', 'Bash'],
+])('an entry of %s such as %s loads, and lint says that it was meant as %s', ([key, rule, meant]) => {
+  const { policies, workspace, paths } = openShop({ autonomy: { [key]: [rule] } });
+  const findings = lintPolicy(policies.ofProject(workspace));
+  expect(findings).toMatchObject([{ rule, source: paths.configFile, message: expect.stringContaining(`In ${key} `) }]);
+  expect(findings[0].message.split('Did you mean ')[1]).toBe(`${meant}?`);
+});
+
+test('lint passes working entries, and odd names that are real', () => {
+  const { put, policies, workspace } = openShop({
+    autonomy: {
+      forbidden_paths: ['keys', '../other', '~', 'app/[id]', 'web (old)', '$id.tsx', 'why?', '{a,b}'],
+      forbidden_commands: ['terraform destroy', 'git push:*', 'mkfs*', 'cut -d, -f1'],
+      allowed_commands: ['*', 'git', '[', './my tool'],
+      non_cli_excluded_tools: ['Bash', 'Bash(git push *)', 'mcp__shop'],
+    },
+  });
+  for (const name of ['why?/', '{a,b}/']) put(name);
+  expect(lintPolicy(policies.ofProject(workspace))).toEqual([]);
 });
 
 test('lint finds a list that stands outside "permissions"', () => {

@@ -22,10 +22,6 @@ export const ClaudeSettings = caseChecked(['permissions']).pipe(
     permissions: caseChecked(['deny', 'ask', 'allow'])
       .pipe(z.object({ deny: rules, ask: rules, allow: rules, additionalDirectories: texts }))
       .prefault({}),
-    /** Lists that belong inside `permissions`. Here they count for nothing, and only lint reads them. */
-    deny: z.unknown().optional(),
-    ask: z.unknown().optional(),
-    allow: z.unknown().optional(),
     allowManagedPermissionRulesOnly: flag,
     env: z.record(z.string(), z.unknown()).catch({}),
     sandbox: z

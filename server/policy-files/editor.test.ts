@@ -80,3 +80,10 @@ test('a broad host is saved with a warning', () => {
   const add = [{ list: 'allow', text: 'WebFetch(domain:*.io)' }];
   expect(editor.changeRules(OWNER, { scope: 'config', add }).warning).toContain('*.io');
 });
+
+test('a rule that lint would report is saved with that warning', () => {
+  const { editor } = openEditor({});
+  const warningFor = (text) => editor.changeRules(OWNER, { scope: 'config', add: [{ list: 'deny', text }] }).warning;
+  expect(warningFor('Read(/home/dev/shop/.env)')).toContain('write Read(//home/dev/shop/.env)');
+  expect(warningFor('Read(.env)')).toBeUndefined();
+});

@@ -3,7 +3,7 @@ import type { Rights } from '../access/rights.ts';
 import { expandHome, realPath } from '../config/paths.ts';
 import type { Edit } from '../config/settings.ts';
 import { suitsUnattended, switchToUnattended } from '../config/unattended.ts';
-import { whyHostIsBroad, whyRuleIsBroad } from '../contract/broad-hosts.ts';
+import { whyHostIsBroad } from '../contract/broad-hosts.ts';
 import type { SandboxState } from '../contract/decision.ts';
 import { Refusal } from '../contract/errors.ts';
 import type {
@@ -20,9 +20,9 @@ import type { Audit } from '../guards/audit/audit.ts';
 import type { OneTimeCodes } from '../guards/one-time-codes.ts';
 import { ruleText } from '../policy/lint.ts';
 import { whyTooBroad } from '../policy/propose.ts';
-import { didYouMean, meantRules } from '../policy/rules/meant.ts';
+import { didYouMean, meantRules } from '../policy/rules/slips/meant.ts';
+import { whyUseless } from '../policy/rules/slips/useless.ts';
 import { LISTS } from '../policy/rules/syntax.ts';
-import { whyUseless } from '../policy/rules/useless.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
 import { lintPolicy } from './lint.ts';
 import type { Policies } from './policies.ts';
@@ -128,8 +128,11 @@ export function createPolicyEditor(deps: PolicyEditorDeps): PolicyEditor {
       else settings.edit(...configEdits(settings.get().permissions, change));
       audit.record({ actor, action: 'rules.changed', detail: { ...change, file: file ?? paths.configFile } });
       bus.publish({ type: 'changed', topic: 'policy' });
-      const warnings = add.map(({ list, text }) => (list === 'allow' ? whyRuleIsBroad(text) : null));
-      return { ok: true, warning: warnings.find(Boolean) ?? undefined };
+      const linted = workspace ?? knownTo(actor)[0] ?? null;
+      const finding = lintPolicy(policies.ofProject(linted)).find(
+        ({ source, rule }) => source === (file ?? paths.configFile) && add.some(({ text }) => text === rule),
+      );
+      return { ok: true, warning: finding?.message };
     },
 
     changeSandbox(actor, { code, ...change }) {

@@ -2,9 +2,10 @@ import { GATED_ACTIONS } from '../config/schema.ts';
 import { whyHostIsBroad } from '../contract/broad-hosts.ts';
 import type { Finding } from '../contract/policy.ts';
 import { lintRules, lintUseless } from '../policy/lint.ts';
-import { LISTS } from '../policy/rules/syntax.ts';
 import type { SettingsFile } from './claude-settings.ts';
 import { disk } from './disk.ts';
+import { lintAutonomy } from './lint-autonomy.ts';
+import { lintKeys } from './lint-keys.ts';
 import type { Policies, ResolvedPolicy } from './policies.ts';
 
 function unreadableFiles(files: SettingsFile[]): Finding[] {
@@ -14,16 +15,6 @@ function unreadableFiles(files: SettingsFile[]): Finding[] {
       ? [{ kind: 'unreadable', source: file, message: `It cannot be read: ${problem}. ${meanwhile}` }]
       : [];
   });
-}
-
-function misplacedLists(files: SettingsFile[]): Finding[] {
-  return files.flatMap(({ file, value }) =>
-    LISTS.filter((list) => value?.[list] !== undefined).map((list) => ({
-      kind: 'ignored',
-      source: file,
-      message: `Its "${list}" is outside "permissions", so those rules do not count. Move it inside.`,
-    })),
-  );
 }
 
 /** The hosts and gated actions of config.yaml. */
@@ -57,8 +48,9 @@ export function lintPolicy(resolved: ResolvedPolicy): Finding[] {
   );
   return [
     ...unreadableFiles(files),
-    ...misplacedLists(files),
+    ...files.flatMap(lintKeys),
     ...lintRules([...sources, ...muted, ...roles], policy, disk),
+    ...lintAutonomy(policy, resolved.configFile),
     ...lintSecurity(resolved),
   ];
 }

@@ -8,11 +8,11 @@ import { LimitExceeded } from './limits.ts';
 import { type FileSystem, locate, ROOT } from './paths.ts';
 import { patternOf } from './rules/command-pattern.ts';
 import { findRestriction, matchTool } from './rules/match-deny-ask.ts';
-import { didYouMean, meantRules } from './rules/meant.ts';
 import { anchor } from './rules/path-pattern.ts';
 import { allowsAnyCode } from './rules/runners.ts';
+import { didYouMean, meantRules } from './rules/slips/meant.ts';
+import { isLooseMcpName, whyUseless } from './rules/slips/useless.ts';
 import { LISTS, type ListName, parseRule, type Rule, type RuleSource, takesPath } from './rules/syntax.ts';
-import { whyUseless } from './rules/useless.ts';
 
 type LintedRule = { rule: Rule; list: ListName; root: string; policy: Policy; fs: FileSystem; anyDeny: boolean };
 
@@ -60,6 +60,12 @@ function* problemsOf(entry: LintedRule): Generator<[Finding['kind'], string]> {
 
   const broad = list === 'allow' && whyRuleIsBroad(rule.text);
   if (broad) yield ['broad_host', broad];
+
+  if (isLooseMcpName(tool))
+    yield [
+      'unknown_tool',
+      `It matches only the names of MCP tools. Write mcp__${tool} for those, or Read(${tool}) for files.`,
+    ];
 
   const [, topFolder] = /^\/([^/*?[]+)/.exec(content) ?? [];
   const looksAbsolute = TOP_FOLDER.test(content) || content.startsWith(`${root}/`);

@@ -3,7 +3,7 @@ import { whyRuleIsBroad } from '../../server/contract/broad-hosts.ts';
 import { messageOf, Refusal } from '../../server/contract/errors.ts';
 import type { ListName, PolicyView, RuleChange, RuleScope } from '../../server/contract/policy.ts';
 import { useMe } from '../api/live.ts';
-import { Banner, Choices, Literal, Row, Section, Segmented, Sheet, TextField } from '../kit/index.ts';
+import { Banner, Choices, Literal, markBidi, Row, Section, Segmented, Sheet, TextField } from '../kit/index.ts';
 import { useApi } from '../machines/use-api.ts';
 import { fileName, SCOPES, VERDICTS } from './wording.ts';
 
@@ -21,6 +21,7 @@ export function RuleSheet({ view, rule, onClose }: Props): ReactElement {
   const [list, setList] = useState<ListName>(rule?.list ?? 'deny');
   const [scope, setScope] = useState<RuleScope>(rule?.scope ?? (view.workspace ? 'local' : 'config'));
   const [error, setError] = useState<string | null>(null);
+  const [savedWith, setSavedWith] = useState<string | null>(null);
   const finding = rule && view.findings.find((one) => one.rule === rule.text && one.meant);
   const [meant, setMeant] = useState(finding?.meant ?? []);
   const warning = list === 'allow' && whyRuleIsBroad(text);
@@ -33,14 +34,24 @@ export function RuleSheet({ view, rule, onClose }: Props): ReactElement {
   async function send(add: RuleChange['add']): Promise<void> {
     const remove = rule && { list: rule.list, text: rule.text };
     try {
-      await api('POST /api/policy/rules', { body: { workspace: view.workspace ?? undefined, scope, remove, add } });
-      onClose();
+      const saved = await api('POST /api/policy/rules', {
+        body: { workspace: view.workspace ?? undefined, scope, remove, add },
+      });
+      if (saved.warning && saved.warning !== warning) setSavedWith(saved.warning);
+      else onClose();
     } catch (failure) {
       setError(messageOf(failure));
       setMeant((failure instanceof Refusal && failure.meant) || []);
     }
   }
 
+  if (savedWith) {
+    return (
+      <Sheet title="Saved, but worth a look" onClose={onClose} submit={{ label: 'Done', onClick: onClose }}>
+        <Banner tone="warning">{markBidi(savedWith)}</Banner>
+      </Sheet>
+    );
+  }
   return (
     <Sheet
       title={rule ? 'Edit the rule' : 'Add a rule'}

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { whyHostIsBroad } from '../../contract/broad-hosts.ts';
-import { STARTER_RULES } from '../starter.ts';
+import { whyHostIsBroad } from '../../../contract/broad-hosts.ts';
+import { STARTER_RULES } from '../../starter.ts';
+import { TOOL_NAMES } from '../tool-names.ts';
 import { meantRules } from './meant.ts';
-import { TOOL_NAMES } from './tool-names.ts';
 import { whyUseless } from './useless.ts';
 
 test.for([
@@ -65,6 +65,52 @@ test.for([
   ['WebFetch(example.com)', 'WebFetch(domain:example.com)'],
   ['WebFetch(domain:https://example.com:8443/)', 'WebFetch(domain:example.com)'],
   ['mcp_shop_list', 'mcp__shop__list'],
+  ['mcp__shop__', 'mcp__shop__*'],
+  ['*secret*', 'Read(*secret*)'],
+  ['*credentials*', 'Read(*credentials*)'],
+  ['*_rsa', 'Read(*_rsa)'],
+  ['*env', 'Read(*env)'],
+  ['Read(*.pem,*.key)', 'Read(*.pem)', 'Read(*.key)'],
+  ['Read(.env,.npmrc)', 'Read(.env)', 'Read(.npmrc)'],
+  ['Read(.env, secrets/**)', 'Read(.env)', 'Read(secrets/**)'],
+  ['Read(.env|*.pem)', 'Read(.env)', 'Read(*.pem)'],
+  ['Read(.env; *.pem)', 'Read(.env)', 'Read(*.pem)'],
+  ['Read(.env *.pem)', 'Read(.env)', 'Read(*.pem)'],
+  ['Edit(a.json, b.json)', 'Edit(a.json)', 'Edit(b.json)'],
+  ['Read(*.(pem|key))', 'Read(*.pem)', 'Read(*.key)'],
+  ['Read($PWD/.env)', 'Read(./.env)'],
+  ['Read($CLAUDE_PROJECT_DIR/.env)', 'Read(./.env)'],
+  ['Read($XDG_CONFIG_HOME/app)'],
+  ['Read(^\\.env$)', 'Read(.env)'],
+  ['Read(.*\\.pem)', 'Read(*.pem)'],
+  ['Read(^\\.env\\d+$)'],
+  ['Read(@.env)', 'Read(.env)'],
+  ['Read(file://.env)', 'Read(.env)'],
+  ['Read(file:///etc/hosts)', 'Read(//etc/hosts)'],
+  ['Read(src/../.env)', 'Read(.env)'],
+  ['Read(secrets/...)', 'Read(secrets/**)'],
+  ['Read(~)', 'Read(~/**)'],
+  ['Edit(./)', 'Edit(./**)'],
+  ['Bash(git push *, git commit *)', 'Bash(git push *)', 'Bash(git commit *)'],
+  ['Bash(git push, git commit)', 'Bash(git push *)', 'Bash(git commit *)'],
+  ['Bash(curl, wget)', 'Bash(curl *)', 'Bash(wget *)'],
+  ['Bash(Curl,wget)', 'Bash(curl *)', 'Bash(wget *)'],
+  ['Bash(git {push,commit} *)', 'Bash(git push *)', 'Bash(git commit *)'],
+  ['Bash(git (push|commit) *)', 'Bash(git push *)', 'Bash(git commit *)'],
+  ['Bash(git push —force *)', 'Bash(git push --force *)'],
+  ['Bash(rm –rf *)', 'Bash(rm -rf *)'],
+  ['Bash(GIT PUSH *)', 'Bash(git push *)'],
+  ['Bash(GIT BRANCH -D *)', 'Bash(git branch -D *)'],
+  ['Bash(git Push *)', 'Bash(git push *)'],
+  ['Bash(git push :*)', 'Bash(git push *)'],
+  ['Bash(git:push:*)', 'Bash(git push:*)'],
+  ['WebFetch(domain:a.example,b.example)', 'WebFetch(domain:a.example)', 'WebFetch(domain:b.example)'],
+  ['WebFetch(domain:a.example | domain: b.example)', 'WebFetch(domain:a.example)', 'WebFetch(domain:b.example)'],
+  ['WebFetch(domain:.evil.example)', 'WebFetch(domain:evil.example)', 'WebFetch(domain:*.evil.example)'],
+  ['WebFetch(domain:"evil.example")', 'WebFetch(domain:evil.example)'],
+  ['WebFetch(domain:evil.example:*)', 'WebFetch(domain:evil.example)'],
+  ['WebFetch(Domain:evil.example)', 'WebFetch(domain:evil.example)'],
+  ['WebFetch(server:evil.example)'],
   ['Frobnicate(x)'],
   ['WebSearch(secrets)'],
   ['Read(../x)'],
@@ -102,9 +148,43 @@ test('working rules pass', () => {
   expect(STARTER_RULES.allow.filter((rule) => whyUseless(rule, 'allow'))).toEqual([]);
 });
 
+test.for([
+  '*delete*',
+  'mcp__*secret*',
+  'Bash(cut -d, -f1 *)',
+  'Bash(gh pr view --json title,body *)',
+  'Bash(docker run --cap-add a,node *)',
+  'Bash(git commit -m fix, make it work)',
+  'Bash(git commit -m "wait —no" *)',
+  'Bash(psql -c select *, name from *)',
+  'Bash(echo *, world *)',
+  'Bash(mkdir -p src/{a,b})',
+  'Bash(git add {a,b}.ts)',
+  'Bash(git push origin :**)',
+  'Bash(git HEAD~1)',
+  'Bash(make Release *)',
+  'Bash(AWS*)',
+  'Bash(NODE_ENV=production *)',
+  'Read(*.c,v)',
+  'Read(report,final.pdf)',
+  'Read(Smith, */**)',
+  'Read(Amazon.com, Inc/**)',
+  'Read(Screenshot *.png)',
+  'Read(*[,|;]*)',
+  'Read(@types/**)',
+  'Read($id.tsx)',
+  'Read($RECYCLE.BIN/**)',
+  'Read(~$*.docx)',
+  'Edit(app/(shop)/\\[...slug\\]/**)',
+  'WebFetch(domain:bücher.example.)',
+  'WebFetch(domain:[::1])',
+])('%s can match what it names, so it passes', (rule) => {
+  expect(whyUseless(rule, 'deny')).toBeNull();
+});
+
 test('every tool that the pinned Claude Code declares is known', () => {
   const types = fs.readFileSync(
-    `${import.meta.dirname}/../../../node_modules/@anthropic-ai/claude-code/sdk-tools.d.ts`,
+    `${import.meta.dirname}/../../../../node_modules/@anthropic-ai/claude-code/sdk-tools.d.ts`,
     'utf8',
   );
   const names = [...types.matchAll(/export interface (?:File)?(\w+)Input\b/g)].map(([, name]) => name);
@@ -113,7 +193,7 @@ test('every tool that the pinned Claude Code declares is known', () => {
 
 test('whatever is typed, what is offered would be accepted', () => {
   const piece = fc.constantFrom(
-    ...'Bash Reed Write WebFetch mcp_ ( ) * . / : , { } " a $& \u200b domain:'.split(' '),
+    ...'Bash Reed Write WebFetch mcp_ ( ) * . / : , { } " a $& \u200b domain: | ^ $ @ — git'.split(' '),
     ' ',
   );
   const typed = fc.array(piece, { maxLength: 9 }).map((pieces) => pieces.join(''));
@@ -132,6 +212,13 @@ test('a host pattern is broad if a stranger can get a name under it', () => {
     '*.co.uk',
     '*.github.io',
     '*.s3.amazonaws.com',
+    '*.s3.us-east-1.amazonaws.com',
+    '*.execute-api.eu-west-2.amazonaws.com',
+    '*.storage.googleapis.com',
+    '*.windows.net',
+    '*.core.windows.net',
+    '*.ngrok-free.dev',
+    '*.me.uk',
     'shop.*',
     'shop*.com',
   ];
@@ -142,6 +229,10 @@ test('a host pattern is broad if a stranger can get a name under it', () => {
     '*.example.com',
     '*.shop.co.uk',
     '*.me.github.io',
+    '*.shop.me.uk',
+    '*.shop.s3.us-east-1.amazonaws.com',
+    '*.shop.blob.core.windows.net',
+    '*.bun.sh',
     '*.localhost',
     '*.internal',
   ];

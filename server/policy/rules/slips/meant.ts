@@ -1,74 +1,39 @@
-import type { ListName } from './syntax.ts';
-import { nearestTool } from './tool-names.ts';
-import {
-  BETWEEN_PATHS,
-  BETWEEN_RULES,
-  BRACE_LIST,
-  CAPITALISED,
-  FALSE_WILDCARD,
-  INVISIBLE,
-  PATH_LABEL,
-  PROMPT_SIGN,
-  QUOTED,
-  REGEXP_LIKE,
-  SPACED_COLON,
-  WINDOWS_PATH,
-  whyUseless,
-} from './useless.ts';
+import type { ListName } from '../syntax.ts';
+import { nearestTool } from '../tool-names.ts';
+import { COMMAND_SLIPS, FALSE_WILDCARD, isCapitalised, PROMPT_SIGN } from './commands.ts';
+import { hostsIn } from './hosts.ts';
+import { PATH_RULE_SLIPS } from './paths.ts';
+import { mended, unquoted } from './slip.ts';
+import { BETWEEN_RULES, INVISIBLE, whyUseless } from './useless.ts';
 
 const MOST = 10;
 /** Endings that are more often a host's than a file's. */
 const HOST = /^(?:\*\.)?(?:[a-z\d-]+\.)+(?:com|org|net|io|dev|ai|app|co|gov|edu|info|uk|de|es|fr|eu)$/i;
 
-const unquoted = (text: string): string => (QUOTED.exec(text.trim())?.[1] ?? text).trim();
+const pathRules = (tool: string, typed: string): string[] =>
+  mended(typed.trim().replace(/:\*$/, '*'), PATH_RULE_SLIPS).map((path) => `${tool}(${path})`);
 
-const hostOf = (address: string): string =>
-  address
-    .replace(/^(?:domain|url):\s*/, '')
-    .replace(/^\w+:\/\//, '')
-    .replace(/[/:?#].*/s, '');
-
-function pathRules(tool: string, typed: string): string[] {
-  const bare = unquoted(typed.replace(PATH_LABEL, ''));
-  const path = (WINDOWS_PATH.test(bare) ? bare.replaceAll('\\', '/') : bare)
-    .replace(/^\$\{?HOME\}?/, '~')
-    .replace(/:\*$/, '*');
-  const [braces, items] = BRACE_LIST.exec(path) ?? [];
-  const paths =
-    braces && items
-      ? items.split(',').map((item) => path.replace(braces, () => item.trim()))
-      : path.split(BETWEEN_PATHS);
-  return paths.map((one) => `${tool}(${one})`);
-}
-
-function commandRules(typed: string): string[] {
-  const command = unquoted(typed.replace(/^command:/, ''))
-    .replace(PROMPT_SIGN, '')
-    .replace(CAPITALISED, (name) => name.toLowerCase())
-    .replace(FALSE_WILDCARD, ' *')
-    .replace(SPACED_COLON, '$1 *');
-  if (!REGEXP_LIKE.test(command)) return [`Bash(${command})`];
-  const beginnings = command.replace(/^\^?\(?|\)? ?(?:\.?\*)?\$?$/g, '').split('|');
-  return beginnings.every((one) => /^[\w -]+$/.test(one)) ? beginnings.map((one) => `Bash(${one} *)`) : [];
-}
+const commandRules = (typed: string): string[] =>
+  mended(unquoted(typed), COMMAND_SLIPS).map((command) => `Bash(${command})`);
 
 function withPattern(tool: string, pattern: string): string[] {
   if (pattern.trim() === '') return [tool];
   if (tool === 'Bash' || tool === 'Monitor') return commandRules(pattern);
-  if (tool === 'WebFetch') return [`WebFetch(domain:${hostOf(unquoted(pattern))})`];
+  if (tool === 'WebFetch') return hostsIn(pattern).map((host) => `WebFetch(domain:${host})`);
   if (/^(?:Read|Glob|Grep|LS|NotebookRead)$/.test(tool)) return pathRules('Read', pattern);
   return /Edit$|^Write$/.test(tool) ? pathRules('Edit', pattern) : [`${tool}(${pattern})`];
 }
 
 /** Text with no tool's name: an address, a path or a command. */
 function withoutTool(text: string): string[] {
-  if (PROMPT_SIGN.test(text) || CAPITALISED.test(text))
+  if (PROMPT_SIGN.test(text) || isCapitalised(text))
     return commandRules(/\*$/.test(text) || FALSE_WILDCARD.test(text) ? text : `${text} *`);
+  if (text.startsWith('file://')) return pathRules('Read', text);
   if (/^\w+:\/\//.test(text) || HOST.test(text)) return withPattern('WebFetch', text);
   const isPath = /^[~/.*$]/.test(text) && !/^\.\/\S+ /.test(text);
   if (isPath || (!text.includes(' ') && /[./_]|^[A-Z]/.test(text)))
     return pathRules('Read', text.replace(/^\/(?!\/)/, '//'));
-  return [`Bash(${text.endsWith('*') ? text : `${text} *`})`];
+  return commandRules(text.endsWith('*') ? text : `${text} *`);
 }
 
 function guess(typed: string): string[] {
@@ -77,7 +42,8 @@ function guess(typed: string): string[] {
     return [
       text
         .replace(/\(.*/s, '')
-        .replace(/^mcp[_:.]+([^_:.]+)([_:.]+)?/i, (_, server, more) => `mcp__${server}${more ? '__' : ''}`),
+        .replace(/^mcp[_:.]+([^_:.]+)([_:.]+)?/i, (_, server, more) => `mcp__${server}${more ? '__' : ''}`)
+        .replace(/__$/, '__*'),
     ];
   const [, name, inner] = /^(\w+)\s*[([:](?!\/\/)(.*?)[)\]]?$/s.exec(text) ?? [];
   if (name !== undefined && inner !== undefined) {
