@@ -39,6 +39,7 @@ export function openLocalPolicy(): LocalPolicy {
     sandbox,
     tryCall: createTryCall({
       settings,
+      policies,
       policyJudge: createPolicyJudge({ policies, sandbox }),
       auditProblem: async () =>
         opened.get().security.audit.enabled ? (await stored()).audit.problemOnceChecked() : null,

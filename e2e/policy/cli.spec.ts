@@ -32,6 +32,30 @@ test('policy init, check and lint work with no daemon', async ({ world }) => {
   ]);
 });
 
+test('policy check gives no plain allow for a mistyped tool, a missing folder or a broken file', async ({ world }) => {
+  await world.configure({ preset: 'yolo', autonomy: { forbidden_paths: ['*.pem'] } });
+  const check = (...args) => world.cli('policy', 'check', ...args);
+  for (const [args, text] of [
+    [['--tool', 'bash'], 'Did you mean Bash?'],
+    [['--tool', 'Bassh'], 'Did you mean Bash?'],
+    [['--cwd', 'nowhere'], 'There is no folder'],
+  ]) {
+    expect(await check(...args, 'make')).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining(text) });
+    const { code, stdout } = await check(...args, '--json', 'make');
+    expect([code, JSON.parse(stdout)]).toMatchObject([
+      0,
+      { verdict: 'allow', warnings: [expect.stringContaining(text)] },
+    ]);
+  }
+  expect((await check('--tool', 'Frobnicate')).stdout).toMatch(/Warning +No known tool is named Frobnicate/);
+  expect((await check('--tool', 'mcp__shop__list')).stdout).not.toContain('Warning');
+  expect((await world.cli('policy', 'lint')).stdout).toContain('Did you mean the deny rule Read(*.pem)?');
+  world.write('.claude/settings.local.json', '{"permissions": ');
+  expect((await check('--tool', 'Read', 'db.txt')).stdout).toMatch(
+    /Warning +\S+settings\.local\.json cannot be read.*may deny this/,
+  );
+});
+
 test('policy check --json answers each line as it arrives, against the files of that moment', async ({ world }) => {
   const child = spawn(process.execPath, [world.program, 'policy', 'check', '--json'], {
     env: world.env,

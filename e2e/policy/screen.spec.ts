@@ -93,6 +93,39 @@ test('the Policy screen explains, tries and edits the rules', async ({ world, op
   expect((await world.cli('policy', 'check', 'ls')).stdout).toMatch(/^ask: This action needs a one-time code/);
 });
 
+test('the try box warns where Claude Code asks by itself, and a doubtful rule is saved with a warning', async ({
+  world,
+  openApp,
+}) => {
+  await world.configure({ preset: 'unattended' });
+  const session = await world.session();
+  const app = await openApp({ route: 'policy' });
+  const { page } = app;
+  await page.getByRole('tab', { name: 'Edit' }).click();
+  await page.getByLabel('Path', { exact: true }).fill('.npmrc');
+  await app.button('Check').click();
+  const verdict = page.getByRole('status').filter({ hasText: 'risk' });
+  await expect(verdict).toContainText(/Claude Code may ask.*before it changes \.npmrc/);
+  await verdict.scrollIntoViewIfNeeded();
+  await app.check('policy-caveat');
+
+  const sheet = page.getByRole('dialog');
+  await app.button('Add a rule').click();
+  await sheet.getByLabel('Rule', { exact: true }).fill(`Read(${world.project}/.env)`);
+  await app.button('Save').click();
+  await expect(sheet).toContainText(`For an absolute path write Read(/${world.project}/.env)`);
+  await app.check('policy-rule-warning');
+  await app.button('Done').click();
+  await expect(sheet).toBeHidden();
+
+  const write = { tool: 'Write', input: { file_path: `${world.project}/.npmrc`, content: 'x' } };
+  world.model.script('Do both', [write, bash('sleep 1 &')]);
+  await session.send('Do both');
+  await session.allow(await session.request(({ tool }) => tool === 'Write'));
+  await session.request(({ tool }) => tool === 'Bash');
+  expect((await world.cli('policy', 'check', 'sleep 1 &')).stdout).toMatch(/In a session +Claude Code may ask/);
+});
+
 test('the third approval brings a suggestion, and its rule ends the question', async ({ world, openApp }) => {
   const session = await world.session();
   const step = bash('git tag --force v1');

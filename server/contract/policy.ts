@@ -88,8 +88,12 @@ export type RuleChange = z.infer<typeof RuleChange>;
 
 export const Trial = z.object({ workspace: Workspace, tool: z.string().min(1).max(200), input: ToolInput });
 
-/** `needsCode`: whoever allows it must give a one-time code. */
-export const TrialVerdict = Decision.extend({ needsCode: z.boolean() });
+export const TrialVerdict = Decision.extend({
+  /** Whoever allows it must give a one-time code. */
+  needsCode: z.boolean(),
+  /** For an allow: why Claude Code may ask about it all the same. */
+  caveat: z.string().optional(),
+});
 export type TrialVerdict = z.infer<typeof TrialVerdict>;
 
 export const SandboxChange = z.object({
@@ -106,7 +110,7 @@ export const SandboxChange = z.object({
 });
 export type SandboxChange = z.infer<typeof SandboxChange>;
 
-/** `warning`: it was saved, and reaches further than it may seem to. */
+/** `warning`: it was saved, but may not do what it seems to. */
 const Saved = Done.extend({ warning: z.string().optional() });
 export type Saved = z.infer<typeof Saved>;
 

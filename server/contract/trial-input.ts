@@ -2,8 +2,11 @@ import type { ToolInput } from './decision.ts';
 
 const MAIN_FIELD = new Map([
   ['Bash', 'command'],
+  ['Monitor', 'command'],
+  ['PowerShell', 'command'],
   ['Read', 'file_path'],
   ['Edit', 'file_path'],
+  ['MultiEdit', 'file_path'],
   ['Write', 'file_path'],
   ['NotebookEdit', 'notebook_path'],
   ['Grep', 'path'],

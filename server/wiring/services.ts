@@ -24,7 +24,7 @@ export function wireServices({ paths, settings, db, bus, log }: Infrastructure, 
   const guards = createGuards({ paths, settings, db, bus, log, rights, redactor });
   const changes = createChanges({ paths, db, bus, log, rights, pathChecks, redactor, audit: guards.audit });
   const tryCall = createTryCall({
-    ...{ settings, policyJudge },
+    ...{ settings, policies, policyJudge },
     auditProblem: guards.audit.problemOnceChecked,
     applyDailyCap: (decision) => applyDailyCap({ db, settings }, decision),
   });

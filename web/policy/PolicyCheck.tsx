@@ -63,7 +63,8 @@ function useVerdict(tried: Tried | null, view: PolicyView, workspace: string): R
   return result?.tried === tried && result.view === view ? result : null;
 }
 
-function outcomeOf({ verdict, layer, needsCode }: TrialVerdict): string {
+function outcomeOf({ verdict, layer, needsCode, caveat }: TrialVerdict): string {
+  if (caveat) return 'Claude Code may ask';
   if (layer === 'run_alone') return 'Sent back to be split';
   return needsCode ? 'Asks for a one-time code' : VERDICTS[verdict].outcome;
 }
@@ -103,12 +104,12 @@ export function PolicyCheck({ view, workspace }: { view: PolicyView; workspace: 
       {decision && (
         <div className="stack" role="status">
           <div className="inline">
-            <Badge tone={VERDICTS[decision.verdict].tone}>{outcomeOf(decision)}</Badge>
+            <Badge tone={VERDICTS[decision.caveat ? 'ask' : decision.verdict].tone}>{outcomeOf(decision)}</Badge>
             <RiskBadge decision={decision} />
           </div>
           {decision.span && <Code text={text} mark={decision.span} />}
-          <p>{markBidi(decision.reason)}</p>
-          {(decision.remedy || decision.rule) && (
+          <p>{markBidi(decision.caveat ?? decision.reason)}</p>
+          {!decision.caveat && (decision.remedy || decision.rule) && (
             <p className="hint small">
               {decision.remedy ? (
                 markBidi(decision.remedy)

@@ -5,7 +5,7 @@ import { postureOf } from '../../policy-files/posture.ts';
 import { dateOf } from '../../usage/dates.ts';
 import { openCore } from '../../wiring/core.fixture.ts';
 import { createPolicyJudge } from './policy.ts';
-import { openShop } from './shop.fixture.ts';
+import { bash, openShop, read, write } from './shop.fixture.ts';
 import { createTryCall } from './trial.ts';
 
 const CALLS = [
@@ -55,12 +55,31 @@ test('nothing is said to run where the sandbox is required and does not work', a
   const policyJudge = createPolicyJudge({ policies, sandbox: { state } });
   const tryCall = createTryCall({
     settings,
+    policies,
     policyJudge,
     auditProblem: async () => null,
     applyDailyCap: (same) => same,
   });
   const turn = { role: rights.roles().get('owner'), typedAtDesk: true, estop: false };
   expect(await tryCall(CALLS[3], workspace, turn)).toMatchObject({ verdict: 'deny', remedy: 'Install bubblewrap.' });
+});
+
+test.for([
+  [write('.npmrc'), 'default', /asks by itself before it changes \.npmrc/],
+  [write('.husky/pre-commit'), 'default', /\.husky\/pre-commit/],
+  [bash('echo a > .bashrc'), 'default', /may ask by itself before it changes \.bashrc/],
+  [bash('sleep 30 &'), 'default', /background/],
+  [write('a.txt'), 'plan', /plan mode/],
+  [write('a.txt'), 'default', undefined],
+  [bash('cat .npmrc 2>&1 && echo "&"'), 'default', undefined],
+  [read('a.txt'), 'plan', undefined],
+])('an allow of %j in %s mode says whether Claude Code may still ask', async ([call, defaultMode, caveat]) => {
+  const { settings, policies, policyJudge, rights, workspace, put } = openShop({ preset: 'yolo', security: off });
+  put('.claude/settings.json', { permissions: { defaultMode } });
+  const guards = { auditProblem: async () => null, applyDailyCap: (same) => same };
+  const turn = { role: rights.roles().get('owner'), typedAtDesk: true, estop: false };
+  const tried = await createTryCall({ settings, policies, policyJudge, ...guards })(call, workspace, turn);
+  expect([tried.verdict, tried.caveat]).toEqual(['allow', caveat && expect.stringMatching(caveat)]);
 });
 
 test('the summary does not say that gated actions run unasked', () => {

@@ -2,6 +2,8 @@ import type { Settings } from '../../config/settings.ts';
 import type { Decision, ToolCall } from '../../contract/decision.ts';
 import type { TrialVerdict } from '../../contract/policy.ts';
 import { tighten } from '../../guards/tighten.ts';
+import type { Policies } from '../../policy-files/policies.ts';
+import { whyClaudeMayAsk } from './claude-asks.ts';
 import { asDecided, asksPerson } from './pending-call.ts';
 import type { PolicyJudge, TurnContext } from './policy.ts';
 
@@ -10,13 +12,14 @@ export type TryCall = (call: ToolCall, project: string, turn: TurnContext) => Pr
 
 type TrialDeps = {
   settings: Pick<Settings, 'get'>;
+  policies: Pick<Policies, 'ofProject'>;
   policyJudge: PolicyJudge;
   auditProblem(): Promise<string | null>;
   applyDailyCap(decision: Decision): Decision | Promise<Decision>;
 };
 
 /** It takes the gate's steps with the gate's functions: the policy, the cost caps, and the guards. */
-export function createTryCall({ settings, policyJudge, auditProblem, applyDailyCap }: TrialDeps): TryCall {
+export function createTryCall({ settings, policies, policyJudge, auditProblem, applyDailyCap }: TrialDeps): TryCall {
   return async (asked, project, turn) => {
     const { decision: byPolicy, sandboxState, matches } = await policyJudge.trial(asked, project, turn);
     const { security } = settings.get();
@@ -33,6 +36,8 @@ export function createTryCall({ settings, policyJudge, auditProblem, applyDailyC
       matchesRule: (rule) => matches(rule, call),
       isInGracePeriod: () => false,
     });
-    return { ...decision, needsCode };
+    const caveat =
+      decision.verdict === 'allow' && whyClaudeMayAsk(call, policies.ofProject(project), sandboxState.state === 'on');
+    return { ...decision, needsCode, ...(caveat && { caveat }) };
   };
 }

@@ -1,7 +1,7 @@
 import type { DecisionContext } from '../context.ts';
 import { type Located, within } from '../paths.ts';
 
-export function displayPath(path: string, { policy: { home, workspace } }: DecisionContext): string {
+export function displayPath(path: string, { policy: { home, workspace } }: Pick<DecisionContext, 'policy'>): string {
   const name =
     path !== workspace && within(path, workspace)
       ? path.slice(workspace.length + 1)

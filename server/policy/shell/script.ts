@@ -53,6 +53,8 @@ export type Script = {
   plain: boolean;
   /** It sets a variable that its programs may read, such as PATH. */
   setsEnvironment: boolean;
+  /** A part of it is followed by `&`. */
+  hasBackgroundJob: boolean;
 };
 
 /** `toolchains`: their activation scripts may run. */

@@ -28,6 +28,7 @@ export function readScript(source: string, cwd: Located, env: ShellEnv): Script 
     removedData: [],
     plain: true,
     setsEnvironment: false,
+    hasBackgroundJob: false,
   };
   run(source, {
     script,
@@ -137,7 +138,10 @@ function walkStatements(statements: readonly Statement[], outer: Scope): Outcome
   for (const { command, background } of statements) {
     const folders = nextFolders(outcome, scope);
     if (folders !== scope.folders) scope = { ...scope, folders };
-    if (background) scope.script.plain = false;
+    if (background) {
+      scope.script.plain = false;
+      scope.script.hasBackgroundJob = true;
+    }
     outcome = walk(command, background ? subshell(scope) : scope);
     if (background) outcome = unmoved(folders);
   }
