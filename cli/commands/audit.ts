@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
-import { summarise } from '../../server/contract/audit-text.ts';
+import { alwaysOf, summarise } from '../../server/contract/audit-text.ts';
 import type { AuditEntry, AuditQuery } from '../../server/contract/guards.ts';
+import { shorten } from '../../server/contract/shorten.ts';
 import { loadOffline } from '../daemon-or-offline.ts';
 import { say, show, table, UsageError } from '../output.ts';
 
@@ -85,12 +86,14 @@ function queryOf(words: string[], { limit, kind, person, session, until }: ListO
 
 function rowOf(entry: AuditEntry): string[] {
   const { seq, at, actor, action } = entry;
-  const summary = summarise(entry).replace(/\s+/g, ' ');
+  const parts = [summarise(entry), alwaysOf(entry)].flatMap((part) =>
+    part ? shorten(part.replace(/\s+/g, ' '), SUMMARY_CHARS) : [],
+  );
   return [
     String(seq),
     new Date(at).toISOString().replace(/\.\d+/, ''),
     actor ? `${actor.name}${actor.via ? ` (${actor.via})` : ''}` : '-',
     action,
-    summary.length > SUMMARY_CHARS ? `${summary.slice(0, SUMMARY_CHARS)}…` : summary,
+    parts.join(' · '),
   ];
 }

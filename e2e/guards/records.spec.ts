@@ -98,6 +98,25 @@ test('two subagents ask at once and two members answer: the audit log says who a
   expect((await world.cli('audit', 'ls', '--until', 'Monday')).code).toBe(2);
 });
 
+test('audit rows keep both ends of a long command, and name the rule of an Always', async ({ world, openApp }) => {
+  await world.configure({ security: { audit: { enabled: true } } });
+  const session = await world.session();
+  const command = (name) => `mkdir -p ${'packages/storefront/'.repeat(7)}${name}`;
+  world.model.script('Make both', [bash(command('apple')), bash(command('pear'))]);
+  await session.send('Make both');
+  const asking = (name) => session.request(({ input }) => input.command === command(name));
+  await session.allow(await asking('apple'));
+  await session.allow(await asking('pear'), { always: { rules: ['Bash(mkdir *)'], scope: 'project' } });
+
+  const [apple, pear] = [/mkdir -p .*….*\/apple/, /mkdir -p .*….*\/pear.*Always in this project: Bash\(mkdir \*\)/];
+  const listed = (await world.cli('audit', 'ls', '--kind', 'answers')).stdout;
+  expect(listed.trim().split('\n')).toEqual([expect.stringMatching(apple), expect.stringMatching(pear)]);
+  const { page, button, check } = await openApp({ route: 'audit' });
+  await page.getByRole('tab', { name: 'Answers' }).click();
+  await expect(button(/^Request /)).toHaveText([pear, apple]);
+  await check('audit-long');
+});
+
 test('the daemon expires old audit entries, and the rest verifies', async ({ world }) => {
   await world.configure({ security: { audit: { enabled: true, retention_days: 50 } } });
   fs.mkdirSync(world.paths.stateDir, { recursive: true, mode: 0o700 });

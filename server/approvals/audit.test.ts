@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { ADMIN, CLI, OWNER } from '../access/access.fixture.ts';
-import { summarise } from '../contract/audit-text.ts';
+import { alwaysOf, summarise } from '../contract/audit-text.ts';
 import { writeLongLog } from '../guards/audit/long-log.fixture.ts';
 import { openAsking } from './asking.fixture.ts';
 
@@ -28,6 +28,15 @@ test('each answer names its own call, in whatever order and wherever it is given
   ]);
   const about = await audit.list(CLI, { limit: 9, q: 'call-2' });
   expect(about.entries.map(({ action }) => action)).toEqual(['request.allowed', 'call.ask']);
+});
+
+test('an Always names its rule, and a command too long for the log keeps both its ends', async () => {
+  const { call, audit } = openAsking(AUDITED);
+  const always = { rules: ['Bash(mkdir *)'], scope: 'session' };
+  await call('Bash', { command: `mkdir ${'folder '.repeat(3000)}last` }).answer({ always });
+  const [answer, asked] = (await audit.list(CLI, { limit: 2 })).entries;
+  expect([alwaysOf(answer), alwaysOf(asked)]).toEqual(['Always in this session: Bash(mkdir *)', null]);
+  expect(summarise(answer)).toMatch(/^Bash: mkdir folder .*….* last$/);
 });
 
 test('an answer from an earlier version says that its call is not known', () => {

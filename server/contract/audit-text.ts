@@ -32,6 +32,15 @@ export function fieldOf({ detail }: AuditEntry, name: string): string | undefine
   return typeof value === 'string' ? value : undefined;
 }
 
+/** What an answer of Always chose to allow from then on; null for any other entry. */
+export function alwaysOf({ detail }: AuditEntry): string | null {
+  const always: unknown = typeof detail === 'object' && detail !== null && Reflect.get(detail, 'always');
+  if (typeof always !== 'object' || always === null || !('rules' in always) || !Array.isArray(always.rules))
+    return null;
+  const scope = 'scope' in always && always.scope === 'project' ? 'project' : 'session';
+  return `Always in this ${scope}: ${always.rules.join(', ')}`;
+}
+
 /** An entry's detail on one line: a call or its answer by the tool and subject, a change of settings by the new values. */
 export function summarise(entry: AuditEntry): string {
   const { action, detail } = entry;

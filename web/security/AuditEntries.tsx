@@ -1,13 +1,18 @@
 import { type ReactElement, useState } from 'react';
-import { fieldOf, styleOf, summarise } from '../../server/contract/audit-text.ts';
+import { alwaysOf, fieldOf, styleOf, summarise } from '../../server/contract/audit-text.ts';
 import type { AuditEntry, AuditPage, AuditQuery } from '../../server/contract/guards.ts';
+import { shorten } from '../../server/contract/shorten.ts';
 import { useLive } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
 import { useSession } from '../api/session.ts';
 import { Code, clock, Literal, markBidi, Row, Section, Sheet } from '../kit/index.ts';
 import { useApi } from '../machines/use-api.ts';
+import './security.css';
 
 type Props = { first: AuditPage; query: Partial<AuditQuery>; onShowCall: (id: string) => void };
+
+/** About three lines on a phone. */
+const LINE_CHARS = 90;
 
 /** The actor of a call is the author of its turn, who has not allowed or denied anything. */
 function whoOf(entry: AuditEntry): string | null {
@@ -43,9 +48,10 @@ export function AuditEntries({ first, query, onShowCall }: Props): ReactElement 
             {...styleOf(entry)}
             subtitle={
               <>
-                <span className="two-lines mono">
-                  <Literal text={summarise(entry).slice(0, 200)} />
-                </span>
+                {[summarise(entry), alwaysOf(entry)].map(
+                  (line, at) =>
+                    line && <Literal key={at} className="audit-line mono" text={shorten(line, LINE_CHARS)} />,
+                )}
                 {markBidi([whoOf(entry), sessionOf(entry), clock(entry.at)].filter(Boolean).join(' · '))}
               </>
             }

@@ -1,6 +1,7 @@
 import { isRecord } from '../../config/coerce.ts';
 import type { ToolInput } from '../../contract/decision.ts';
 import { LIMITS } from '../../contract/limits.ts';
+import { shorten } from '../../contract/shorten.ts';
 
 /** The fields that say what a call is about, the best first. None holds a file's content. */
 const FIELDS = ['command', 'file_path', 'notebook_path', 'url', 'path', 'query', 'pattern', 'skill', 'folder'];
@@ -12,6 +13,5 @@ export function subjectOf(input: ToolInput, redact: (text: string) => string): s
   const subject = [...FIELDS.map((field) => input[field]), isRecord(first) && first.question, task].find(
     (value) => typeof value === 'string',
   );
-  const text = subject === undefined ? undefined : redact(subject);
-  return text && text.length > LIMITS.previewChars ? `${text.slice(0, LIMITS.previewChars)}…` : text;
+  return subject === undefined ? undefined : shorten(redact(subject), LIMITS.previewChars);
 }
