@@ -7,6 +7,7 @@ import { readToken } from '../../server/config/token.ts';
 import { tunnelMode } from '../../server/config/tunnel-mode.ts';
 import { Refusal } from '../../server/contract/errors.ts';
 import type { TunnelMode, TunnelState } from '../../server/contract/system.ts';
+import { describeTunnel } from '../../server/contract/tunnel-text.ts';
 import { httpsUrl } from '../arguments.ts';
 import { callDaemon, ifRunning } from '../daemon.ts';
 import { say, show, table } from '../output.ts';
@@ -101,7 +102,7 @@ async function status(options: { json?: boolean }): Promise<void> {
       ['Reached through', MODE_DESCRIPTIONS[tunnel.mode]],
       ['Address', tunnel.url ?? 'none'],
       ['Local port', String(port)],
-      ['State', tunnel.detail],
+      ['State', describeTunnel(tunnel)],
     ]),
   );
 }

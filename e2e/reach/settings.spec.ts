@@ -65,6 +65,7 @@ test('Settings calls an address up only once it has answered, and knows of a blo
     const local = await openApp({ route: 'settings' });
     await expect(local.page.getByText('Not checked', { exact: true })).toBeVisible();
     expect((await world.cli('status')).stdout).toContain('Not checked');
+    expect((await world.cli('miniapp', 'status')).stdout).toContain('Not checked');
     const proxied = await openApp({ route: 'settings', url: proxy.url });
     await expect(proxied.page.getByText('Up', { exact: true })).toBeVisible();
     await proxied.close();

@@ -3,6 +3,7 @@ import { readToken } from '../config/token.ts';
 import { tunnelMode } from '../config/tunnel-mode.ts';
 import type { Health } from '../contract/control.ts';
 import type { TunnelMode, TunnelState } from '../contract/system.ts';
+import { describeTunnel } from '../contract/tunnel-text.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
 import { cloudflareTunnel, type Network } from './cloudflared.ts';
 import { type Attempt, type Report, supervise } from './supervise.ts';
@@ -83,11 +84,7 @@ export function startTunnel({ paths, settings, bus, log, port }: TunnelDeps, env
   return {
     url: () => state.url,
     state: () => state,
-    health() {
-      const { phase, isReached, detail } = state;
-      const untried = phase === 'up' && !isReached ? ' Not checked; `aipager doctor` tries it.' : '';
-      return { ok: phase === 'up' || phase === 'off', detail: detail + untried };
-    },
+    health: () => ({ ok: state.phase === 'up' || state.phase === 'off', detail: describeTunnel(state) }),
     reload: () => apply(state.phase === 'failed'),
     openForPreview: (mode, target, report, signal) => supervise(attemptFor(mode, target, 'preview'), report, signal),
     stop() {
