@@ -81,6 +81,12 @@ export const COMMAND_SLIPS: Slip[] = [
   },
   replacing(/^([\w-]+(?: [a-z-]+)?): \*$/, '$1 *', 'With a space after it, the colon counts as part of the command.'),
   replacing(new RegExp(`^(${WITH_SUBCOMMANDS}):(?=[a-z])`), '$1 ', 'A space comes after the program, not a colon.'),
+  replacing(
+    new RegExp(`^((?:${WITH_SUBCOMMANDS}) [a-z-]+)(?::|;\\*)$`),
+    '$1 *',
+    'Its end is taken letter for letter. For any arguments, end it in a space and *.',
+  ),
+  replacing(/^\/([\w-]+(?: [\w-]+)+)\/$/, '$1 *', 'It is not a regular expression: only * is a wildcard.'),
   {
     isIn: (pattern) => LIST_OF_NAMES.test(pattern),
     why: 'A list is not expanded. Give each command a rule of its own.',

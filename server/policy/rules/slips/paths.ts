@@ -102,5 +102,5 @@ export const PATH_RULE_SLIPS: Slip[] = [
     why: 'A path with ../ matches nothing. Outside the project, start it with ~/ or //.',
     mend: (pattern) => (/^~?\//.test(pattern) ? [] : [posix.normalize(pattern)]),
   },
-  replacing(/^(~|\.)$|^(\.)\/$|\/(?:\.{3}|…)$/, '$1$2/**', 'For all that is in a folder, end it in /**.'),
+  replacing(/^(~|\.)$|^(\.)\/$|\/(?:\.{3}|…| \*)$/, '$1$2/**', 'For all that is in a folder, end it in /**.'),
 ];
