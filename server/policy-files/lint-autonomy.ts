@@ -2,10 +2,10 @@ import type { Finding } from '../contract/policy.ts';
 import type { Policy } from '../policy/context.ts';
 import { lintUseless } from '../policy/lint.ts';
 import { absolute, withHome } from '../policy/paths.ts';
-import { didYouMean, meantRules } from '../policy/rules/slips/meant.ts';
-import { PATH_SLIPS } from '../policy/rules/slips/paths.ts';
-import { mended } from '../policy/rules/slips/slip.ts';
-import { whyUseless } from '../policy/rules/slips/useless.ts';
+import { didYouMean, meantRules } from '../policy/rules/mistakes/meant.ts';
+import { mended } from '../policy/rules/mistakes/mistake.ts';
+import { PATH_MISTAKES } from '../policy/rules/mistakes/paths.ts';
+import { whyUseless } from '../policy/rules/mistakes/useless.ts';
 import { nearestTool } from '../policy/rules/tool-names.ts';
 import { disk } from './disk.ts';
 
@@ -32,9 +32,9 @@ const whyNoPath =
     const why =
       inRule !== undefined
         ? 'It takes a path, not a rule.'
-        : (PATH_SLIPS.find(({ isIn }) => isIn(entry))?.why ??
+        : (PATH_MISTAKES.find(({ isIn }) => isIn(entry))?.why ??
           (WILDCARD.test(entry) ? 'A wildcard is taken letter for letter.' : null));
-    const meant = mended(inRule ?? entry, PATH_SLIPS)
+    const meant = mended(inRule ?? entry, PATH_MISTAKES)
       .map((path) => path.replace(/^\/\//, '/').replace(/(?<=.)(?:\/\*+)+$/, ''))
       .map((path) => (WILDCARD.test(path) ? toRule(path.replace(/^\//, '//')) : path));
     return why && why + didYouMean(meant);

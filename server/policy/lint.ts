@@ -8,10 +8,10 @@ import { LimitExceeded } from './limits.ts';
 import { type FileSystem, locate, ROOT } from './paths.ts';
 import { patternOf } from './rules/command-pattern.ts';
 import { findRestriction, matchTool } from './rules/match-deny-ask.ts';
+import { didYouMean, meantRules } from './rules/mistakes/meant.ts';
+import { isLooseMcpName, whyUseless } from './rules/mistakes/useless.ts';
 import { anchor } from './rules/path-pattern.ts';
 import { allowsAnyCode } from './rules/runners.ts';
-import { didYouMean, meantRules } from './rules/slips/meant.ts';
-import { isLooseMcpName, whyUseless } from './rules/slips/useless.ts';
 import { LISTS, type ListName, parseRule, type Rule, type RuleSource, takesPath } from './rules/syntax.ts';
 
 type LintedRule = { rule: Rule; list: ListName; root: string; policy: Policy; fs: FileSystem; anyDeny: boolean };

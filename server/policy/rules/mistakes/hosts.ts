@@ -1,4 +1,4 @@
-import { unquoted } from './slip.ts';
+import { unquoted } from './mistake.ts';
 
 /** A name, with wildcards or not, or an IPv6 address in its brackets. */
 const HOST = /^(?:(?!\.)[\p{L}\p{M}\p{N}.*_-]+|\[[\da-f:.]+\])$/iu;

@@ -1,4 +1,4 @@
-import { expandList, QUOTED, replacing, type Slip, unquoted } from './slip.ts';
+import { expandList, type Mistake, QUOTED, replacing, unquoted } from './mistake.ts';
 
 /** Programs whose second word is one of their own, in small letters. */
 const WITH_SUBCOMMANDS = 'git|gh|npm|cargo|docker|kubectl|terraform';
@@ -48,7 +48,7 @@ function regExpBeginnings(pattern: string): string[] {
 }
 
 /** What keeps the pattern of a Bash rule from matching the command that it seems to name. */
-export const COMMAND_SLIPS: Slip[] = [
+export const COMMAND_MISTAKES: Mistake[] = [
   replacing(/^command:\s*/, '', 'The command is written without "command:".'),
   {
     isIn: (pattern) => pattern !== pattern.trim() && !pattern.includes('*'),

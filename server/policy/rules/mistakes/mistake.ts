@@ -1,11 +1,11 @@
 /** A way to mistype a rule's pattern. `mend` gives the patterns that were meant, or none if there is no telling. */
-export type Slip = { isIn(pattern: string): boolean; why: string; mend(pattern: string): string[] };
+export type Mistake = { isIn(pattern: string): boolean; why: string; mend(pattern: string): string[] };
 
 export const QUOTED = /^["'“”‘’`]([^"'“”‘’`]+)["'“”‘’`]$/;
 export const unquoted = (text: string): string => (QUOTED.exec(text.trim())?.[1] ?? text).trim();
 
-/** A slip that one replacement mends. */
-export const replacing = (wrong: RegExp, right: string, why: string): Slip => ({
+/** A mistake that one replacement mends. */
+export const replacing = (wrong: RegExp, right: string, why: string): Mistake => ({
   isIn: (pattern) => wrong.test(pattern),
   why,
   mend: (pattern) => [pattern.replace(wrong, right)],
@@ -17,6 +17,6 @@ export function expandList(pattern: string, list: RegExp): string[] {
   return items.split(/[,|]/).map((item) => pattern.replace(whole, () => item.trim()));
 }
 
-/** The pattern with each of its slips mended in turn. */
-export const mended = (pattern: string, slips: Slip[]): string[] =>
-  slips.reduce((patterns, { isIn, mend }) => patterns.flatMap((one) => (isIn(one) ? mend(one) : one)), [pattern]);
+/** The pattern with each of its mistakes mended in turn. */
+export const mended = (pattern: string, mistakes: Mistake[]): string[] =>
+  mistakes.reduce((patterns, { isIn, mend }) => patterns.flatMap((one) => (isIn(one) ? mend(one) : one)), [pattern]);

@@ -1,9 +1,9 @@
 import type { ListName } from '../syntax.ts';
 import { nearestTool } from '../tool-names.ts';
-import { COMMAND_SLIPS, FALSE_WILDCARD, isCapitalised, PROMPT_SIGN } from './commands.ts';
+import { COMMAND_MISTAKES, FALSE_WILDCARD, isCapitalised, PROMPT_SIGN } from './commands.ts';
 import { hostsIn } from './hosts.ts';
-import { PATH_RULE_SLIPS } from './paths.ts';
-import { mended, unquoted } from './slip.ts';
+import { mended, unquoted } from './mistake.ts';
+import { PATH_RULE_MISTAKES } from './paths.ts';
 import { BETWEEN_RULES, INVISIBLE, whyUseless } from './useless.ts';
 
 const MOST = 10;
@@ -11,10 +11,10 @@ const MOST = 10;
 const HOST = /^(?:\*\.)?(?:[a-z\d-]+\.)+(?:com|org|net|io|dev|ai|app|co|gov|edu|info|uk|de|es|fr|eu)$/i;
 
 const pathRules = (tool: string, typed: string): string[] =>
-  mended(typed.trim().replace(/:\*$/, '*'), PATH_RULE_SLIPS).map((path) => `${tool}(${path})`);
+  mended(typed.trim().replace(/:\*$/, '*'), PATH_RULE_MISTAKES).map((path) => `${tool}(${path})`);
 
 const commandRules = (typed: string): string[] =>
-  mended(unquoted(typed), COMMAND_SLIPS).map((command) => `Bash(${command})`);
+  mended(unquoted(typed), COMMAND_MISTAKES).map((command) => `Bash(${command})`);
 
 function withPattern(tool: string, pattern: string): string[] {
   if (pattern.trim() === '') return [tool];

@@ -1,8 +1,8 @@
 import { type ListName, matchesPieces, parseRule, type Rule, takesPath } from '../syntax.ts';
 import { TOOL_NAMES } from '../tool-names.ts';
-import { COMMAND_SLIPS } from './commands.ts';
+import { COMMAND_MISTAKES } from './commands.ts';
 import { whyNoHost } from './hosts.ts';
-import { PATH_RULE_SLIPS } from './paths.ts';
+import { PATH_RULE_MISTAKES } from './paths.ts';
 
 export type Uselessness = { kind: 'malformed' | 'unknown_tool' | 'ignored'; message: string };
 
@@ -37,9 +37,9 @@ function whyIgnored({ text, tool, content }: Rule, list: ListName): string | nul
     return `${tool} takes no pattern${list === 'allow' ? '' : ', only parameter:value'}, so it matches nothing.`;
   if (tool === 'Agent' && list === 'ask' && !isParameter) return "Only a deny rule can name a subagent's type.";
   if (tool === 'WebFetch' && content.startsWith('domain:')) return whyNoHost(content.slice('domain:'.length));
-  if (tool === 'Bash') return COMMAND_SLIPS.find(({ isIn }) => isIn(content))?.why ?? null;
+  if (tool === 'Bash') return COMMAND_MISTAKES.find(({ isIn }) => isIn(content))?.why ?? null;
   if (tool !== 'Read' && tool !== 'Edit') return null;
-  return PATH_RULE_SLIPS.find(({ isIn }) => isIn(content))?.why ?? null;
+  return PATH_RULE_MISTAKES.find(({ isIn }) => isIn(content))?.why ?? null;
 }
 
 /** Why a rule can never match what it seems to name; null if it can. It needs no files, and changes no verdict. */

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { expandList, QUOTED, replacing, type Slip, unquoted } from './slip.ts';
+import { expandList, type Mistake, QUOTED, replacing, unquoted } from './mistake.ts';
 
 /** `*.{pem,key}` and `*.(pem|key)`. */
 const LIST_OF_NAMES = /\{([^{}]*,[^{}]*)\}/;
@@ -46,14 +46,14 @@ function globOf(expression: string): string[] {
   return /[\\+?^$[{]/.test(middle) ? [] : [`${start}${middle}${end}`.replace(/\*+/g, '*')];
 }
 
-const listing = (list: RegExp): Slip => ({
+const listing = (list: RegExp): Mistake => ({
   isIn: (pattern) => list.test(pattern),
   why: 'A list in brackets is not expanded. Give each path by itself.',
   mend: (pattern) => expandList(pattern, list),
 });
 
 /** What keeps a path from matching the files that it seems to name. */
-export const PATH_SLIPS: Slip[] = [
+export const PATH_MISTAKES: Mistake[] = [
   {
     isIn: (pattern) => pattern.startsWith('file://'),
     why: 'The path is written with nothing before it.',
@@ -95,8 +95,8 @@ export const PATH_SLIPS: Slip[] = [
 ];
 
 /** The same, and what a setting's path may have but a rule's may not. */
-export const PATH_RULE_SLIPS: Slip[] = [
-  ...PATH_SLIPS,
+export const PATH_RULE_MISTAKES: Mistake[] = [
+  ...PATH_MISTAKES,
   {
     isIn: (pattern) => PARENT_STEP.test(pattern),
     why: 'A path with ../ matches nothing. Outside the project, start it with ~/ or //.',
