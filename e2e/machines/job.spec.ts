@@ -162,6 +162,8 @@ test("another machine's sessions work as the hub's own do, in the app, the API a
     await there.cli('estop');
     await closed;
     await until('the preview to close', () => shut(browser));
+    const key = await world.api().call('POST', `${base}/terminal`, { key: 'enter' });
+    expect(key.body.error.message).toContain('The e-stop is engaged');
   });
 
   await test.step("the hub's resume does not lift that stop, and Home offers to", async () => {

@@ -95,6 +95,8 @@ test('a laptop that sleeps shows as offline, goes on, and catches up with nothin
     expect((await world.api().call('POST', '/api/estop/resume?machine=laptop')).status).toBe(409);
     await there.cli('estop', 'resume');
     await expect(app.button(/^E-stop engaged/)).toContainText('Not confirmed yet: laptop.');
+    const key = await world.api().call('POST', `/api/sessions/${session.id}/terminal`, { key: 'enter' });
+    expect(key.body.error.message).toContain('The e-stop is engaged');
     await world.cli('estop');
     await expect(app.button(/^E-stop engaged/)).toContainText('Nothing runs.');
 

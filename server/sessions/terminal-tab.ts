@@ -5,6 +5,7 @@ import { Refusal } from '../contract/errors.ts';
 import type { Actor } from '../contract/rights.ts';
 import type { TerminalInput, TerminalScreen } from '../contract/terminal.ts';
 import type { Audit } from '../guards/audit/audit.ts';
+import type { Estop } from '../guards/estop.ts';
 import type { Redactor } from '../guards/redactor.ts';
 import type { Records } from './records.ts';
 
@@ -19,15 +20,26 @@ type TerminalTabDeps = {
   rights: Rights;
   audit: Audit;
   redactor: Redactor;
+  estop: Pick<Estop, 'state'>;
   agent: AgentDriver;
   records: Records;
   openRequestIds(sessionId: string): string[];
 };
 
+/** A `!` line passes no gate, and any key may be the one that submits it. */
+export function refuseKeysInEstop(estop: Pick<Estop, 'state'>): void {
+  if (estop.state().engaged)
+    throw new Refusal(
+      'conflict',
+      'The e-stop is engaged, so the terminal takes no keys. Resume in the app, or with `aipager estop resume`.',
+    );
+}
+
 export function createTerminalTab({
   rights,
   audit,
   redactor,
+  estop,
   agent,
   records,
   openRequestIds,
@@ -55,6 +67,7 @@ export function createTerminalTab({
     },
     press(actor, id, { key, text = '', requests: seen }) {
       requireLive(actor, id, 'terminal');
+      refuseKeysInEstop(estop);
       const open = openRequestIds(id);
       // One request fewer counts too: the next one's dialog has taken its place.
       if (seen && open.length > 0 && seen.join() !== open.join())

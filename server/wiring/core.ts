@@ -33,7 +33,7 @@ import { wireTurns } from './turns.ts';
 /** Builds sessions and approvals. The agent's driver is to call the `dispatch` that this returns. */
 export function wireCore(base: Infrastructure, services: Services, agent: AgentDriver, notifyChat: NotifyChat) {
   const { paths, settings, db, bus, log } = base;
-  const { rights, redactor, policies, pathChecks, sandbox, changes, audit, codes } = services;
+  const { rights, redactor, policies, pathChecks, sandbox, changes, audit, codes, estop } = services;
 
   const state = wireSessionState(base, services, agent, notifyChat);
   const { records, timeline, authors, calls, commands, messages, requests, snapshots, periods, notes } = state;
@@ -85,7 +85,7 @@ export function wireCore(base: Infrastructure, services: Services, agent: AgentD
   });
   const dispatch = createDispatch({ db, records, agent, handlers, reportFailure });
 
-  const terminal = createTerminalTab({ rights, audit, redactor, agent, records, openRequestIds });
+  const terminal = createTerminalTab({ rights, audit, redactor, estop, agent, records, openRequestIds });
   const unknownDialogs = announceUnknownDialogs({
     ...{ db, bus, log, redactor, agent, records, authors, views, notifyChat },
     tabUsedAt: terminal.usedAt,

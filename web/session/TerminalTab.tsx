@@ -2,7 +2,7 @@ import { type ReactElement, useEffect, useState } from 'react';
 import type { Session } from '../../server/contract/sessions.ts';
 import type { TerminalInput, TerminalKey } from '../../server/contract/terminal.ts';
 import { api } from '../api/client.ts';
-import { appVisible, useCan, useWhyNot } from '../api/live.ts';
+import { appVisible, useCan, useLive, useMachine, useWhyNot } from '../api/live.ts';
 import { useResource } from '../api/resource.ts';
 import { Banner, Body, Button, Empty, Footer, Loaded, TextField, useAction, useStore } from '../kit/index.ts';
 import { TAP_GUARD_MS } from '../kit/TapGuard.tsx';
@@ -11,6 +11,8 @@ import { ScreenText } from './ScreenText.tsx';
 import './terminal-text.css';
 
 const POLL_MS = 700;
+
+const STOPPED = 'The e-stop is engaged, so the terminal takes no keys. Resume work to use them.';
 
 const KEYS: { key: TerminalKey; face: string; name?: string }[] = [
   { key: 'escape', face: 'Esc' },
@@ -39,7 +41,10 @@ function LiveTerminal({ id }: { id: string }): ReactElement {
   const screen = useResource('GET /api/sessions/:id/terminal', { params: { id } }, { freshOnly: true, pollMs });
   const { scroller } = useAutoScroll();
   const mayType = useCan('terminal');
-  const whyNot = useWhyNot('terminal') ?? screen.error ?? (screen.data ? null : 'Wait for the screen to load.');
+  const machine = useMachine();
+  const isStopped = useLive((state) => state.estop.engaged) || machine?.estop.engaged;
+  const notReady = screen.error ?? (screen.data ? null : 'Wait for the screen to load.');
+  const whyNot = useWhyNot('terminal') ?? (isStopped ? STOPPED : notReady);
   const requests = screen.data?.requests;
 
   // Enter can approve a request, so it is disabled for a moment after each press and when the requests change.
@@ -86,6 +91,7 @@ function LiveTerminal({ id }: { id: string }): ReactElement {
             Open this session on its machine with <code>aipager session</code>, and sign in there.
           </Banner>
         )}
+        {mayType && isStopped && <p className="hint small">{STOPPED}</p>}
         {mayType && (
           <div className="terminal-text">
             <TextField

@@ -3,17 +3,24 @@ import { Refusal } from '../../contract/errors.ts';
 import { placeOf } from '../../contract/places.ts';
 import type { Actor } from '../../contract/rights.ts';
 import type { Routes } from '../../contract/routes.ts';
+import type { Estop } from '../../guards/estop.ts';
 import type { SendAnywhere } from '../../machines/everywhere/messages.ts';
 import type { LinkedMachine } from '../../machines/hub/machine.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
+import { refuseKeysInEstop } from '../../sessions/terminal-tab.ts';
 import { done, type Handlers } from '../handlers.ts';
 
-type RemoteSessionDeps = { rights: Rights; sessions: Pick<Sessions, 'get'>; send: SendAnywhere };
+type RemoteSessionDeps = {
+  rights: Rights;
+  estop: Pick<Estop, 'state'>;
+  sessions: Pick<Sessions, 'get'>;
+  send: SendAnywhere;
+};
 type OnMessage = { actor: Actor; params: { id: string; messageId: string } };
 
-/** The routes of a linked machine's session that also work while it is offline. */
+/** The routes of a linked machine's session that also work while it is offline, or that the hub's e-stop holds. */
 export function remoteSessionHandlers(
-  { rights, sessions, send }: RemoteSessionDeps,
+  { rights, estop, sessions, send }: RemoteSessionDeps,
   machine: LinkedMachine,
 ): Partial<Handlers<Routes>> {
   const { connection, waiting } = machine;
@@ -49,6 +56,11 @@ export function remoteSessionHandlers(
       return { ...page, unsent: [...page.unsent, ...here] };
     },
     'POST /api/sessions/:id/messages': ({ actor, params, body }) => send(actor, params.id, body),
+    'POST /api/sessions/:id/terminal'(call) {
+      // The machine may not have heard of the stop yet, or may have been resumed by itself.
+      refuseKeysInEstop(estop);
+      return connection.call('POST /api/sessions/:id/terminal', call.actor, call);
+    },
     'POST /api/sessions/:id/seen'(call) {
       const { actor, params, body } = call;
       if (waiting.troubleOf(params.id)?.at !== body.at)
