@@ -98,7 +98,7 @@ export function startBot(deps: BotDeps): Bot {
 
   const answers = createAnswers({ approvals, audience, cards });
   const sendPrompt = createPromptSender({ rights, actions });
-  const newSession = createNewSessionCommand({ paths, rights, people, actions, sessions, sendPrompt });
+  const newSession = createNewSessionCommand({ paths, rights, estop, people, actions, sessions, sendPrompt });
   const commands = createCommands({
     approvals,
     actions,

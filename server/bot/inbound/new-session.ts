@@ -5,7 +5,9 @@ import { expandHome, realPath } from '../../config/paths.ts';
 import { Refusal } from '../../contract/errors.ts';
 import { fullName, placeOf, splitPlace } from '../../contract/places.ts';
 import { NewSession } from '../../contract/sessions.ts';
+import type { Estop } from '../../guards/estop.ts';
 import type { ChatActions, OfferedProject as Offered } from '../../machines/everywhere/chat.ts';
+import { ESTOP_HOLD } from '../../sessions/messages/queue.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
 import { isGroup } from '../audience.ts';
@@ -16,6 +18,7 @@ import type { SendPrompt } from './send-prompt.ts';
 
 type NewSessionDeps = Pick<Infrastructure, 'paths'> & {
   rights: Pick<Rights, 'require'>;
+  estop: Pick<Estop, 'state'>;
   people: Pick<People, 'groups'>;
   actions: Pick<ChatActions, 'projects' | 'machines'>;
   sessions: Pick<Sessions, 'all' | 'start'>;
@@ -37,7 +40,9 @@ const WORKTREE = /^(?:--|[—–])worktree(?:=(\S+))?(?:\s+|$)/i;
 const placeOfOffer = ({ machine, path: project }: Offered): string => placeOf({ machine, project });
 
 /** `/new [--worktree[=base]] [project or folder] [first message]`. On a linked machine: `devbox:shop`, `devbox:~/shop`. */
-export function createNewSessionCommand({ paths, rights, people, actions, sessions, sendPrompt }: NewSessionDeps) {
+export function createNewSessionCommand(deps: NewSessionDeps) {
+  const { paths, rights, estop, people, actions, sessions, sendPrompt } = deps;
+
   async function offeredProjects({ actor, incoming: { chatId } }: ChatContext): ReturnType<ChatActions['projects']> {
     if (!isGroup(chatId)) return actions.projects(actor);
     const linked = people.groups.all().find(({ id }) => id === chatId)?.projects ?? [];
@@ -108,7 +113,9 @@ export function createNewSessionCommand({ paths, rights, people, actions, sessio
       worktree: !!flag,
       base,
     });
-    const next = words || hasMore ? 'Its answer will come here.' : 'Your next message goes to it.';
+    const held = estop.state().engaged ? ESTOP_HOLD : session.hold;
+    const answer = held ? `${held} Its answer will then come here.` : 'Its answer will come here.';
+    const next = words || hasMore ? answer : 'Your next message goes to it.';
     const isShared =
       !flag &&
       sessions

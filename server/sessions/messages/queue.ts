@@ -53,6 +53,8 @@ type QueueDeps = Pick<Infrastructure, 'db' | 'bus' | 'log'> & {
   notifyChat: NotifyChat;
 };
 
+export const ESTOP_HOLD = 'The e-stop is engaged. Messages wait until it is lifted.';
+
 const AGAIN_MS = 300;
 const STOPPED_EARLY = 'It was stopped before Claude began on it.';
 const REFUSED = "A hook in Claude Code's settings refused it. See the Terminal tab.";
@@ -97,7 +99,7 @@ export function createQueue(deps: QueueDeps): Queue {
 
   function holdReason(id: string): string | null {
     const state = agent.state(id);
-    if (estop.state().engaged) return 'The e-stop is engaged. Messages wait until it is lifted.';
+    if (estop.state().engaged) return ESTOP_HOLD;
     if (records.get(id).worktreeState === 'preparing')
       return 'The worktree is being set up. Messages wait until that has ended.';
     if (state?.phase === 'dialog') return 'Claude is waiting for an answer. Messages wait until it has one.';
