@@ -43,3 +43,4 @@ export const stopping = (denial: HookReply, stopReason: string): HookReply => ({
 
 /** Drops a prompt before the model sees it. The reason is shown in the terminal. */
 export const refusedPrompt = (reason: string): HookReply => ({ decision: 'block', reason });
+export const refusesPrompt = (reply: object): boolean => 'decision' in reply && reply.decision === 'block';

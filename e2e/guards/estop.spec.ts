@@ -83,6 +83,70 @@ test('the e-stop over an idle session with a background shell and a subagent wak
   expect(world.exists('late')).toBe(false);
 });
 
+test('during the e-stop the Terminal tab takes no keys, and /new says that its message waits', async ({
+  world,
+  openApp,
+}) => {
+  const session = await world.session();
+  const app = await openApp({ route: `session/${session.id}/terminal` });
+  await world.cli('estop');
+  for (const input of [{ text: '!touch bang' }, { key: 'enter' }])
+    expect(await world.api().call('POST', `/api/sessions/${session.id}/terminal`, input)).toMatchObject({
+      status: 409,
+      body: { error: { message: expect.stringContaining('aipager estop resume') } },
+    });
+  await expect(app.page.getByText('so the terminal takes no keys').first()).toBeVisible();
+  await expect(app.button('Esc')).toBeDisabled();
+  await app.check('estop-terminal');
+
+  world.telegram.user(OWNER).send('/new shop do it');
+  await world.telegram.waitFor(OWNER.id, /Started.*Messages wait until it is lifted/s);
+  await world.cli('estop', 'resume');
+  await expect(app.button('Esc')).toBeEnabled();
+  expect(world.exists('bang')).toBe(false);
+});
+
+test('a scheduled prompt does not reach the model during the e-stop', async ({ world }) => {
+  test.slow();
+  const session = await world.session({ level: 'full' });
+  const input = { cron: '* * * * *', prompt: 'Tick tock', recurring: true };
+  await session.run('Schedule it', [{ tool: 'CronCreate', input }, 'Scheduled.']);
+  await world.cli('estop');
+  const asked = world.model.prompts().filter((prompt) => prompt.includes('Tick tock'));
+  await expect
+    .poll(() => session.events('notice'), { timeout: 100_000 })
+    .toMatchObject([{ text: expect.stringContaining('scheduled prompt was dropped') }]);
+  await session.status('idle');
+  expect(world.model.prompts().filter((prompt) => prompt.includes('Tick tock'))).toEqual(asked);
+
+  await world.cli('estop', 'resume');
+  await session.run('Go on');
+  expect(sentToModel(world)).toContain('during an emergency stop were dropped');
+});
+
+test('a killed shell wakes nobody after a resume at once, or after a stop that no daemon saw', async ({ world }) => {
+  const session = await world.session({ level: 'full' });
+  const stopped = (text) => session.event((event) => event.type === 'notice' && event.text.endsWith(text));
+  await session.run('Start one', [bash('sleep 901', { run_in_background: true })]);
+  await world.api().post('/api/estop');
+  await world.api().post('/api/estop/resume');
+  await stopped('e-stop stopped "sleep 901".');
+
+  await session.run('Start another', [bash('sleep 902', { run_in_background: true })]);
+  const refusals = () =>
+    String(spawnSync('grep', ['-rh', 'does not wake Claude', `${world.home}/.claude/projects`]).stdout);
+  const before = refusals();
+  await world.stop();
+  await world.cli('estop');
+  await expect.poll(refusals).not.toBe(before);
+  await world.cli('estop', 'resume');
+  await world.start();
+  await stopped('The e-stop stopped "sleep 902".');
+  await session.run('Go on');
+  expect(await session.events('turn')).toHaveLength(3);
+  expect(sentToModel(world)).not.toContain('<task-id>');
+});
+
 test('with no daemon, no sandbox and a broken config, aipager estop still ends every command', async ({ world }) => {
   await world.configure({ security: { sandbox: { mode: 'off' } } });
   const session = await world.session({ level: 'full' });

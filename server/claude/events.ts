@@ -32,7 +32,14 @@ type Events = {
   'conversation.started': { id: string; transcript: string; after?: 'clear' | 'compact' };
   'usage.reported': UsageReport;
   /** A prompt was submitted. One that comes during a turn has that turn's id, and joins it or starts the next. */
-  'turn.started': Acting & { waitId?: string; prompt: string; origin: PromptOrigin; planning: boolean };
+  'turn.started': Acting & {
+    waitId?: string;
+    prompt: string;
+    origin: PromptOrigin;
+    planning: boolean;
+    /** No turn has begun since an e-stop. If the agent no longer waits, the prompt has been refused. */
+    followsHalt?: boolean;
+  };
   /** Pieces can come out of order, and after the call or the turn's end that follows them. */
   'reply.streamed': Acting & { replyId: string; index: number; text: string; final: boolean };
   /** Every tool call, before it runs. */

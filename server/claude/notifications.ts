@@ -16,8 +16,8 @@ const OUTCOMES: Record<string, Notification['outcome']> = {
   stopped: 'stopped',
 };
 
-/** Shown in the terminal in place of a notification that was dropped. */
-export const NOT_WOKEN = "aipager's e-stop is engaged, so the end of a background task does not wake Claude.";
+/** Shown in the terminal in place of a notification or a scheduled prompt that was dropped. */
+export const NOT_WOKEN = "aipager's e-stop has stopped this session, so this does not wake Claude.";
 
 /** Claude Code reports the end of a background task as a prompt that no field tells from a typed one. */
 export function isNotification(prompt: string): boolean {

@@ -13,6 +13,7 @@ export type HookReport = {
   wait?: string;
   origin?: { message: string } | 'desk' | 'other';
   wasKeyed?: boolean;
+  followsHalt?: boolean;
 };
 
 const CAUSES: Record<string, 'limit' | 'login'> = {
@@ -57,6 +58,7 @@ function translate(payload: Payload, report: HookReport): AgentEvent | null {
             waitId: report.wait,
             prompt: withoutPasteTags(payload.prompt),
             origin,
+            followsHalt: report.followsHalt,
             planning,
           };
     }

@@ -50,6 +50,8 @@ export const HostEvent = z.discriminatedUnion('type', [
     origin: z.optional(Origin),
     /** For a result: whether a person has pressed a key in a dialog since its call reached the gate. */
     wasKeyed: z.optional(z.boolean()),
+    /** For a prompt: no turn has begun since an e-stop, so the host refuses it unless the daemon replies. */
+    followsHalt: z.optional(z.boolean()),
   }),
   kind('trust', { wait: z.string() }),
   /** Another dialog that is answered by keys. `items` are the entries of a list with ticks, if all are in view. */

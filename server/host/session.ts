@@ -1,5 +1,5 @@
 import type { HookCall } from '../../hook/endpoint.ts';
-import { NO_OPINION, promptReply, refusedPrompt } from '../../hook/replies.ts';
+import { NO_OPINION, promptReply, refusedPrompt, refusesPrompt } from '../../hook/replies.ts';
 import { isNotification, NOT_WOKEN } from '../claude/notifications.ts';
 import { exactCopy } from '../claude/terminal/typing.ts';
 import { type Activity, createActivity } from './activity.ts';
@@ -28,7 +28,7 @@ export type HostedSession = {
   type(typing: Typing): Promise<void>;
   /** Stops the running turn. A message that is being typed is first let in, so that Esc cannot cut it. */
   interrupt(): void;
-  /** For the e-stop. Until the next prompt, a task's end starts no turn unless the daemon lets it. */
+  /** For the e-stop. Until the next turn, a task's end or a scheduled prompt starts none unless the daemon lets it. */
   halt(): void;
   view(): HostState;
 };
@@ -171,16 +171,26 @@ export function hostSession(terminal: Terminal, journal: Journal, onView: (view:
     if (!isTask) keyboard.emptied();
     // The daemon must know that the session is busy before it hears that the message arrived.
     look();
-    // The daemon may have something to add about a task, such as who stopped it.
-    const unanswered = isHalted && prompt_id !== runningTurn ? refusedPrompt(NOT_WOKEN) : NO_OPINION;
-    if (isTask && origin === 'other') waits.add('result', call, false, { origin }, unanswered);
-    else {
-      isHalted = false;
+    const isJoining = prompt_id === runningTurn;
+    const copy = typed && (typed.exact || typed.isAltered) && exactCopy(typed.exact ?? typed.text, prompt);
+
+    function letIn(reply: object): void {
+      if (!isJoining || origin !== 'other') isHalted = false;
+      const isNews = isTask && origin === 'other';
+      const context = isNews ? '' : [note, copy].filter(Boolean).join('\n\n');
+      if (!isNews) note = undefined;
+      call.respond(context ? promptReply(context) : reply);
+    }
+
+    // The daemon may refuse a prompt that nobody typed, or have something to add about a task, such as who stopped it.
+    if (origin === 'other' && (isTask || !(typed || isJoining))) {
+      const followsHalt = (isHalted && !isJoining) || undefined;
+      const respond = (reply: object): void => (refusesPrompt(reply) ? call.respond(reply) : letIn(reply));
+      const unanswered = followsHalt ? refusedPrompt(NOT_WOKEN) : NO_OPINION;
+      waits.add('result', { ...call, respond }, false, { origin, followsHalt }, unanswered);
+    } else {
       journal.add({ type: 'hook', payload: call.payload, origin });
-      const copy = typed && (typed.exact || typed.isAltered) && exactCopy(typed.exact ?? typed.text, prompt);
-      const context = [note, copy].filter(Boolean).join('\n\n');
-      note = undefined;
-      call.respond(context ? promptReply(context) : NO_OPINION);
+      letIn(NO_OPINION);
     }
   }
 

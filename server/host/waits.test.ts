@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { dialogReply, gateReply, NO_OPINION } from '../../hook/replies.ts';
 import { PAYLOADS, payloadOf } from '../claude/payloads.fixture.ts';
-import { busyHost, ENTER, ESC, pass, typingHost } from './session.fixture.ts';
+import { busyHost, ENTER, ESC, idleHost, pass, typingHost } from './session.fixture.ts';
 
 const ALLOW = gateReply('allow', 'A rule allows it.');
 const YES = dialogReply({ behavior: 'allow' });
@@ -210,4 +210,30 @@ test('every wait ends exactly once, whatever the order of replies, keys, screens
     { seed: 7, numRuns: 150 },
   );
   expect([...seen].sort()).toEqual(['abandoned', 'desk_no', 'desk_yes', 'replied', 'timeout']);
+});
+
+test("a scheduled prompt waits for the daemon, and Claude's notes are kept for one that is let in", async () => {
+  const host = await idleHost();
+  host.note('A file was reverted.');
+  const refused = host.hook({ ...PAYLOADS.prompt, prompt_id: 'first' });
+  host.waits.reply(refused.id, { decision: 'block', reason: 'Stopped.' });
+  const allowed = host.hook({ ...PAYLOADS.prompt, prompt_id: 'second' });
+  host.waits.reply(allowed.id, {});
+  expect(refused.responses).toEqual([{ decision: 'block', reason: 'Stopped.' }]);
+  expect(allowed.responses).toMatchObject([{ hookSpecificOutput: { additionalContext: 'A file was reverted.' } }]);
+});
+
+test('after a halt with no daemon, scheduled prompts are refused until the desk types one', async () => {
+  const host = await idleHost();
+  async function responseTo(prompt_id) {
+    const { responses } = host.hook({ ...PAYLOADS.prompt, prompt_id });
+    await pass(2000);
+    return responses[0].decision;
+  }
+  host.halt();
+  expect([await responseTo('a'), await responseTo('b')]).toEqual(['block', 'block']);
+  host.keyboard.press(`Say hello${ENTER}`, 'desk');
+  expect([await responseTo('c'), await responseTo('d')]).toEqual([undefined, undefined]);
+  const prompts = host.eventsOf('hook').slice(-4);
+  expect(prompts.map(({ followsHalt }) => followsHalt)).toEqual([true, true, undefined, undefined]);
 });

@@ -20,7 +20,7 @@ export type Waits = {
     kind: WaitKind,
     call: HookCall,
     inSubagent: boolean,
-    more: { origin?: Origin; wasKeyed?: boolean },
+    more: { origin?: Origin; wasKeyed?: boolean; followsHalt?: boolean },
     unanswered?: object,
   ): void;
   reply(id: string, body: object): void;

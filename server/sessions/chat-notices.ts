@@ -1,6 +1,9 @@
 import type { Handler } from '../claude/events.ts';
 import type { Person } from '../contract/rights.ts';
+import type { Estop } from '../guards/estop.ts';
 import type { Receipts } from '../guards/receipts.ts';
+import type { Messages } from './messages/messages.ts';
+import type { Records } from './records.ts';
 import type { Timeline } from './timeline/timeline.ts';
 import { LOGIN_NEEDED } from './trouble.ts';
 import { type Authors, turnKey } from './turns/authors.ts';
@@ -33,8 +36,13 @@ export type TurnNotices = {
   sendFailure: Handler<'turn.failed'>;
 };
 
+type Content = { text: string } & ({ type: 'answer'; turnId: string } | { type: 'trouble'; detail: string });
+
 type TurnNoticesDeps = {
   receipts: Receipts;
+  estop: Pick<Estop, 'state'>;
+  records: Records;
+  messages: Pick<Messages, 'entry'>;
   timeline: Timeline;
   authors: Authors;
   usage: Pick<Usage, 'holdReason'>;
@@ -42,28 +50,35 @@ type TurnNoticesDeps = {
 };
 
 /** Tells a turn's authors how it ended. */
-export function createTurnNotices({ receipts, timeline, authors, usage, notifyChat }: TurnNoticesDeps): TurnNotices {
-  const about = (sessionId: string, turn: string): Pick<SessionNotice, 'key' | 'sessionId' | 'authors'> => ({
-    key: `${sessionId} ${turn} ${timeline.rev()}`,
-    sessionId,
-    authors: authors.of(sessionId, turn).authors,
-  });
+export function createTurnNotices(deps: TurnNoticesDeps): TurnNotices {
+  const { receipts, estop, records, messages, timeline, authors, usage, notifyChat } = deps;
+
+  /** During the e-stop, a turn that no person asked for, such as a scheduled one, says nothing in the chat. */
+  function isSilenced(id: string, turn: string): boolean {
+    if (!estop.state().engaged) return false;
+    const { promptId } = timeline.find(id, turn, 'turn') ?? records.get(id);
+    return !(promptId && messages.entry(id, promptId)?.author);
+  }
+
+  function send(sessionId: string, turnId: string, content: Content): void {
+    const turn = turnKey(turnId);
+    if (isSilenced(sessionId, turn)) return;
+    const key = `${sessionId} ${turn} ${timeline.rev()}`;
+    notifyChat({ ...content, key, sessionId, authors: authors.of(sessionId, turn).authors });
+  }
+
   return {
     sendAnswer(id, turnId, answer) {
       // The warning goes first, where nothing in the answer can hide it.
       const warning = receipts.check(id, answer);
       const text = warning ? `⚠️ ${warning}\n\n${answer}` : answer;
-      if (answer.trim()) notifyChat({ type: 'answer', ...about(id, turnKey(turnId)), turnId, text });
+      if (answer.trim()) send(id, turnId, { type: 'answer', turnId, text });
     },
-    sendTrouble: (id, turnId, trouble) => notifyChat({ type: 'trouble', ...about(id, turnKey(turnId)), ...trouble }),
-    // A wait for a usage limit has a notice of its own.
-    sendFailure: (id, { turnId, error, cause }) =>
-      usage.holdReason(id) ??
-      notifyChat({
-        type: 'trouble',
-        ...about(id, turnKey(turnId)),
-        text: cause === 'login' ? LOGIN_NEEDED : 'The turn failed.',
-        detail: error,
-      }),
+    sendTrouble: (id, turnId, trouble) => send(id, turnId, { type: 'trouble', ...trouble }),
+    sendFailure(id, { turnId, error, cause }) {
+      const text = cause === 'login' ? LOGIN_NEEDED : 'The turn failed.';
+      // A wait for a usage limit has a notice of its own.
+      if (!usage.holdReason(id)) send(id, turnId, { type: 'trouble', text, detail: error });
+    },
   };
 }

@@ -59,11 +59,10 @@ export function wireTurns(
     },
   });
   const steering = createSteering({ settings, rights, agent, records, authors, calls });
-  const notices = createTurnNotices({ receipts, timeline, authors, usage, notifyChat });
+  const notices = createTurnNotices({ receipts, estop, records, messages, timeline, authors, usage, notifyChat });
   const turns = createTurns({
     ...{ db, redactor, agent, records, timeline, calls },
     ...{ messages, replies, snapshots, authors, notices, periods: state.periods },
-    isHalted: () => estop.state().engaged,
     onNeverRead: (id, messageId) => queue.failNeverRead(id, messageId),
   });
   const queue = createQueue({

@@ -198,7 +198,9 @@ test('a message that a notification overtook waits for as long as that turn last
   host.waits.reply(gate.id, { ask: true });
   host.keyboard.press('a', 'desk');
   expect([gate.responses, host.keys()]).toEqual([[{ ask: true }], [PASTE, ENTER, 'a']]);
-  expect(host.hook({ ...PAYLOADS.prompt, prompt: `${MESSAGE.text}, said the desk` }).responses).toEqual([{}]);
+  const other = host.hook({ ...PAYLOADS.prompt, prompt: `${MESSAGE.text}, said the desk` });
+  host.waits.reply(other.id, {});
+  expect(other.responses).toEqual([{}]);
   await pass(600_000);
   expect([results(host), host.view().typing]).toEqual([[], 'm1']);
   host.interrupt();

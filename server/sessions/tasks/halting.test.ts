@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { OWNER } from '../../access/access.fixture.ts';
 import { writeEngaged } from '../../guards/estop-file.ts';
 import { openCore } from '../../wiring/core.fixture.ts';
@@ -40,10 +40,20 @@ test.for([
   },
 );
 
-test('news of the kill that comes after a resume says who stopped it', async () => {
-  const { services, notify, answers } = withShell();
+test('news of the kill that comes after a resume starts no turn', async () => {
+  const { services, notify, answers, record } = withShell();
   await services.estop.engage(OWNER);
   services.estop.resume(OWNER);
+  notify();
+  expect(answers).toMatchObject([{ decision: 'deny' }]);
+  expect(record()).toMatchObject({ turn: null, notes: [expect.stringContaining("Owner's e-stop stopped")] });
+});
+
+test('news of the kill that joins a turn after a resume says who stopped it', async () => {
+  const { services, notify, answers, emit } = withShell();
+  await services.estop.engage(OWNER);
+  services.estop.resume(OWNER);
+  emit({ type: 'turn.started', turnId: 'woken', prompt: 'Go on', origin: { kind: 'desk' } });
   notify();
   expect(answers).toMatchObject([{ decision: 'none', context: expect.stringContaining("Owner's e-stop stopped") }]);
 });
@@ -59,4 +69,50 @@ test('a turn that nobody asked for and that could not be prevented sends no answ
   emit({ type: 'turn.started', turnId: 'typed', prompt: 'What happened?', origin: { kind: 'desk' } });
   finish('typed', 'It was stopped.');
   expect(answered()).toMatchObject([{ text: 'It was stopped.' }]);
+});
+
+test('a command killed by a stop that came and went with no daemon is shown as stopped by it', () => {
+  const { notify, timeline, record, listTasks, id } = withShell();
+  notify({ followsHalt: true });
+  expect(timeline('notice')).toMatchObject([{ text: 'The e-stop stopped "npm run dev".' }]);
+  expect(record()).toMatchObject({ turn: null, notes: [expect.stringContaining('Do not start it again')] });
+  expect(listTasks(OWNER, id)).toMatchObject([{ state: 'stopped' }]);
+});
+
+test('scheduled prompts start no turn during the stop, which is said once, and start one after it', async () => {
+  const { services, emit, answers, timeline, record } = withShell();
+  const origin = { kind: 'unknown' };
+  const tick = (id) =>
+    emit({ type: 'turn.started', turnId: id, waitId: id, prompt: 'Tick', origin, followsHalt: true });
+  await services.estop.engage(OWNER);
+  tick('one');
+  tick('two');
+  expect([record().turn, timeline('message')]).toEqual([null, []]);
+  expect(timeline('notice')).toMatchObject([{ text: expect.stringContaining('scheduled prompt was dropped') }]);
+  services.estop.resume(OWNER);
+  tick('three');
+  expect(answers.map(({ decision }) => decision)).toEqual(['deny', 'deny', 'none']);
+  expect(timeline('message')).toMatchObject([{ text: 'Tick' }]);
+});
+
+test.for([
+  ['unknown', []],
+  ['desk', [{ text: 'The turn failed.' }]],
+])('during the stop, a failed turn reaches the chat only if a person asked for it: %s', async ([kind, told]) => {
+  const { services, emit, chat } = withShell();
+  await services.estop.engage(OWNER);
+  emit({ type: 'turn.started', turnId: 'failing', prompt: 'Check the build', origin: { kind } });
+  emit({ type: 'turn.failed', turnId: 'failing', error: 'API Error: 400' });
+  expect(chat).toMatchObject(told);
+});
+
+test('the Terminal tab takes no key and no text during the stop', async () => {
+  const { services, agent, terminal, id } = withShell();
+  Object.assign(agent, { press: vi.fn(), paste: vi.fn() });
+  await services.estop.engage(OWNER);
+  for (const input of [{ text: '!touch bang' }, { key: 'enter' }])
+    expect(() => terminal.press(OWNER, id, input)).toThrow('aipager estop resume');
+  services.estop.resume(OWNER);
+  terminal.press(OWNER, id, { key: 'escape' });
+  expect([agent.press.mock.calls, agent.paste.mock.calls]).toEqual([[[id, 'escape']], []]);
 });

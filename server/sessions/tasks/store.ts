@@ -10,6 +10,8 @@ export const TaskRecord = Task.omit({ ports: true }).extend({
   outputFile: z.string().optional(),
   /** Its call has returned, so that the call's line follows the task. */
   isBackground: z.boolean().optional(),
+  /** `stoppedBy` names an e-stop. */
+  wasHalted: z.boolean().optional(),
 });
 export type TaskRecord = z.infer<typeof TaskRecord>;
 

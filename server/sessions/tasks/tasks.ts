@@ -118,7 +118,8 @@ export function createTasks({ redactor, store, calls, authors, snapshots, onChan
       const workflow = toolUseId || known ? undefined : store.running(id).findLast(({ kind }) => kind === 'workflow');
       const origin = { toolUseId, parentId: workflow?.id, title: agentType || 'Subagent' };
       const stopping = workflow?.stoppedBy ? ({ state: 'stopping', stoppedBy: workflow.stoppedBy } as const) : {};
-      save(id, { id: agentId, kind: 'subagent', ...origin, ...known, ...started(), stoppedBy: undefined, ...stopping });
+      const unstopped = { stoppedBy: undefined, wasHalted: undefined };
+      save(id, { id: agentId, kind: 'subagent', ...origin, ...known, ...started(), ...unstopped, ...stopping });
     },
     noteCall(id, { agentId, callId }) {
       const task = store.find(id, agentId);

@@ -53,7 +53,6 @@ type TurnsDeps = {
   periods: Pick<WritePeriods, 'endHooks'>;
   authors: Authors;
   notices: Pick<TurnNotices, 'sendAnswer'>;
-  isHalted(): boolean;
   onNeverRead(id: string, messageId: string): void;
 };
 
@@ -125,9 +124,7 @@ export function createTurns(deps: TurnsDeps): Turns {
     records.update(id, { turn: null, pendingAnswer: null, lastTurn, activity, updatedAt: Date.now() });
     deps.periods.endHooks(id);
     snapshots.turnEnded(id, turnId, isLate);
-    // During the e-stop, a turn that no person asked for, such as a scheduled one, says nothing in the chat.
-    const isUnasked = deps.isHalted() && !(promptId && messages.entry(id, promptId)?.author);
-    if (ending.outcome === 'done' && !isUnasked) notices.sendAnswer(id, turnId, text);
+    if (ending.outcome === 'done') notices.sendAnswer(id, turnId, text);
   }
 
   /** Ends the running turn as done if its answer stands, and otherwise as interrupted. */
