@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin } from '../../server/config/paths.ts';
 import { orNull, Refusal } from '../../server/contract/errors.ts';
+import { inheritedFiles } from '../../server/policy-files/worktrees.ts';
 
 const NAME_CHARS = 64;
 const RULE_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
@@ -27,10 +28,11 @@ export function sessionNameOf(given: string | undefined, folder: string): string
 }
 
 /** The nearest folder above this one, and below the home folder, whose deny or ask rules a session here does not get. */
-export function rulesAbove(folder: string, home: string): string | undefined {
+export function rulesAbove(folder: string, home: string, inherited = inheritedFiles(folder)): string | undefined {
   const parent = path.dirname(folder);
   if (isWithin(home, parent)) return undefined;
   const restricts = (file: string): boolean =>
+    !inherited.includes(path.join(parent, file)) &&
     /"(deny|ask)"\s*:\s*\[\s*"/.test(orNull(() => fs.readFileSync(path.join(parent, file), 'utf8')) ?? '');
-  return RULE_FILES.some(restricts) ? parent : rulesAbove(parent, home);
+  return RULE_FILES.some(restricts) ? parent : rulesAbove(parent, home, inherited);
 }

@@ -128,3 +128,17 @@ test("a project's deny rules are found from a subfolder, and the user's own sett
   const found = ['shop/src/cart', 'shop', 'blog/src'].map((folder) => rulesAbove(`${home}/${folder}`, home));
   expect(found).toEqual([`${home}/shop`, undefined, undefined]);
 });
+
+test('rules that a subfolder or a worktree does get are not said to be lacking', () => {
+  const denying = '{"permissions": {"deny": ["Read(.env)"]}}';
+  const { home } = openHome({
+    'shop/.git/HEAD': '',
+    'shop/.claude/settings.local.json': denying,
+    'blog/.git/HEAD': '',
+    'blog/.claude/settings.json': denying,
+  });
+  const found = ['shop/src', 'blog/.claude/worktrees/fix', 'blog/src'].map((folder) =>
+    rulesAbove(`${home}/${folder}`, home),
+  );
+  expect(found).toEqual([undefined, undefined, `${home}/blog`]);
+});

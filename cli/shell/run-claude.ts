@@ -34,7 +34,7 @@ export async function runClaude(args: string[]): Promise<number> {
   const target = await targetOf(args, line, folder);
   if (!target) return 1;
   const above = rulesAbove(folder, home);
-  if (above) await warn(`aipager: the rules in ${above} do not hold in a subfolder. Start there to have them.`);
+  if (above) await warn(`aipager: some rules in ${above} do not hold in a subfolder. Start there to have them all.`);
   if (await isEstopEngaged())
     await warn('aipager: the e-stop is engaged, so nothing runs until `aipager estop resume`.');
   const { session } = await openSession(target);

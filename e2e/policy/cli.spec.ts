@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import { createInterface } from 'node:readline';
 import { bash, expect, test } from '../harness/world.ts';
 
@@ -107,4 +108,37 @@ test('setup offers auto-allow, the starter rules and the exception for .env, and
     { text: 'blue' },
     { isError: true },
   ]);
+});
+
+test("in a worktree and in a subfolder, policy check and a new session both keep the project's deny rules", async ({
+  world,
+}) => {
+  world.write('.claude/settings.local.json', JSON.stringify({ permissions: { deny: ['Bash(git log *)'] } }));
+  world.write('src/a', '');
+  world.git('worktree', 'add', '.claude/worktrees/fix');
+  for (const cwd of [`${world.project}/.claude/worktrees/fix`, `${world.project}/src`]) {
+    expect((await world.cli('policy', 'check', 'git -C . log -1', { cwd })).stdout).toMatch(/^deny: /);
+    const session = await world.session({ cwd });
+    await session.run(`Log in ${cwd}`, [bash('git -C . log -1')]);
+    expect(await session.events('tool')).toMatchObject([{ decision: { verdict: 'deny', layer: 'deny_rule' } }]);
+  }
+});
+
+test("a linked key, and a forbidden path in the user's own worktree, are closed to calls and to scripts", async ({
+  world,
+}) => {
+  world.write('keys/k', 'PRIVATE');
+  world.git('add', '-A');
+  world.git('commit', '-m', 'Keys');
+  world.git('worktree', 'add', '.worktrees/feat');
+  fs.mkdirSync(`${world.home}/.ssh`, { recursive: true });
+  fs.symlinkSync(world.write('dotfiles/id', 'PRIVATE'), `${world.home}/.ssh/id_ed25519`);
+  const files = ['.worktrees/feat/keys/k', 'dotfiles/id'];
+  world.write('show.sh', `cat ${files.join(' ')}; echo finished`);
+  await world.configure({ autonomy: { level: 'full', forbidden_paths: ['keys'] } });
+  for (const file of files)
+    expect((await world.cli('policy', 'check', '--tool', 'Read', file)).stdout).toMatch(/^deny: /);
+  const [shown] = await (await world.session()).run('Show them', [bash('sh show.sh')]);
+  expect(shown.text).toContain('finished');
+  expect(shown.text).not.toContain('PRIVATE');
 });

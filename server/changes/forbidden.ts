@@ -20,8 +20,8 @@ export function forbiddenIn(folder: string, places: DeniedPlace[]): Forbidden {
     .map((entry) => ({ ...entry, folded: fold(entry.root) }))
     .sort((a, b) => a.root.length - b.root.length);
   return {
-    roots: entries.map(({ root }) => root || '.'),
-    keys: entries.map(({ root, except }) => JSON.stringify([root, ...except])),
+    roots: [...new Set(entries.map(({ root }) => root || '.'))],
+    keys: [...new Set(entries.map(({ root, except }) => JSON.stringify([root, ...except])))],
     coverOf(file) {
       const name = fold(file);
       const entry = entries.find(

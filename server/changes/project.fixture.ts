@@ -62,6 +62,7 @@ export function project(files = {}, { git: state = 'committed', folder = '', red
       hidesContent: (_workspace, file) => hidden.has(path.relative(root, file)),
       isRestrictedFolder: () => false,
       forbiddenIn: () => [],
+      forbiddenInStored: () => [],
     },
     audit: { record: (entry) => audit.push(entry) },
     redactor: { redact },

@@ -34,8 +34,8 @@ export const Finding = z.object({
 export type Finding = z.infer<typeof Finding>;
 
 export const RuleFile = z.object({
-  /** `managed` and `role` cannot be edited here. */
-  scope: z.enum([...RuleScope.options, 'managed', 'role']),
+  /** `managed`, `inherited` and `role` cannot be edited here. */
+  scope: z.enum([...RuleScope.options, 'managed', 'inherited', 'role']),
   source: z.string(),
   /** Why its allow rules do not count. */
   muted: z.string().nullable(),

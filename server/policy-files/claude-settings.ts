@@ -2,8 +2,9 @@ import path from 'node:path';
 import * as z from 'zod';
 import { MANAGED_FOLDER } from '../claude/settings/layers.ts';
 import type { ProjectCheckout } from '../workspace/checkout.ts';
-import { disk } from './disk.ts';
+import { disk, repositoryRoot } from './disk.ts';
 import { createJsonReader, type JsonFile } from './json-files.ts';
+import { inheritedFiles } from './worktrees.ts';
 
 const rules = z.array(z.unknown()).default([]);
 const texts = z.array(z.string()).default([]).catch([]);
@@ -42,7 +43,7 @@ const Trust = z.object({
 });
 
 export type SettingsFile = JsonFile<ClaudeSettings> & {
-  scope: 'managed' | 'local' | 'project' | 'user';
+  scope: 'managed' | 'local' | 'project' | 'inherited' | 'user';
   /** Where a rule's path with one leading slash starts. */
   root: string;
   /** Why its allow rules and added folders do not count, or null. */
@@ -59,12 +60,6 @@ export function claudePathsOf(env: NodeJS.ProcessEnv, home: string): ClaudePaths
     state: path.join(env.CLAUDE_CONFIG_DIR || home, '.claude.json'),
     temp: path.join(env.CLAUDE_CODE_TMPDIR || '/tmp', `claude-${process.getuid?.()}`),
   };
-}
-
-/** The top of the repository that holds a folder, or the folder itself. */
-export function repositoryRoot(folder: string): string {
-  for (let at = folder; at !== '/'; at = path.dirname(at)) if (disk.entry(`${at}/.git`)) return at;
-  return folder;
 }
 
 export const projectFile = (project: string): string => path.join(project, '.claude/settings.json');
@@ -97,6 +92,14 @@ export function createSettingsReader(managedFolder = MANAGED_FOLDER): SettingsRe
       // Claude Code reads these in a worktree, where the branch may have changed them.
       ...(checkout === project ? [] : [localFile(checkout), projectFile(checkout)]).map(
         (file): SettingsFile => ({ ...read(file), scope: 'project', root: checkout, muted: "it is a worktree's copy" }),
+      ),
+      ...inheritedFiles(project).map(
+        (file): SettingsFile => ({
+          ...read(file),
+          scope: 'inherited',
+          root: checkout,
+          muted: "it is another folder's file",
+        }),
       ),
       { ...read(path.join(claude.folder, 'settings.json')), scope: 'user', root: claude.folder, muted },
     ];

@@ -7,8 +7,7 @@ import type { Policy } from '../policy/context.ts';
 import { areaOf, isDenied } from '../policy/path-zones.ts';
 import { type FileSystem, locate, type PathUse, ROOT, within } from '../policy/paths.ts';
 import { type PolicyInputs, preparePolicy } from '../policy/prepare.ts';
-import { repositoryRoot } from './claude-settings.ts';
-import { disk } from './disk.ts';
+import { disk, repositoryRoot } from './disk.ts';
 
 /** `whyNot` says why a folder's grant is left out. */
 export type GrantsInForce = { hosts: string[]; whyNot(grant: FolderGrant): string | null };

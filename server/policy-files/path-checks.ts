@@ -4,9 +4,10 @@ import { isHidden } from '../policy/path-violations.ts';
 import { areaOf, type DeniedPlace, deniedPlacesIn, isDenied } from '../policy/path-zones.ts';
 import { locate, ROOT, within } from '../policy/paths.ts';
 import { matchTool } from '../policy/rules/match-deny-ask.ts';
-import type { ProjectCheckout } from '../workspace/checkout.ts';
-import { disk } from './disk.ts';
+import { mainCheckout, type ProjectCheckout } from '../workspace/checkout.ts';
+import { disk, repositoryRoot } from './disk.ts';
 import type { Policies, ResolvedPolicy } from './policies.ts';
+import { inMainCheckout } from './worktrees.ts';
 
 /** What the policy says about a path, outside any tool call. */
 export type PathChecks = {
@@ -14,6 +15,8 @@ export type PathChecks = {
   hidesContent(where: ProjectCheckout, file: string, role?: Role): boolean;
   /** The forbidden paths, and aipager's own, that lie in a folder. */
   forbiddenIn(where: ProjectCheckout, folder: string): DeniedPlace[];
+  /** The same for a folder in which no session works. In a worktree, also one that is gone, its project's count too. */
+  forbiddenInStored(folder: string): DeniedPlace[];
   /** Home, a folder above it, or one under a forbidden path: working there needs the `any_workspace` capability. */
   isRestrictedFolder(folder: string): boolean;
 };
@@ -21,6 +24,8 @@ export type PathChecks = {
 export function createPathChecks(policies: Policies): PathChecks {
   /** Kept for one turn of the event loop, in which a diff may ask about thousands of files. */
   const recent = new Map<string, ResolvedPolicy>();
+  const forbiddenIn: PathChecks['forbiddenIn'] = ({ project, checkout }, folder) =>
+    deniedPlacesIn(folder, policies.resolve({ project, checkout }).policy.zones);
   return {
     hidesContent({ project, checkout }, file, role) {
       if (recent.size === 0) queueMicrotask(() => recent.clear());
@@ -30,8 +35,17 @@ export function createPathChecks(policies: Policies): PathChecks {
       const mayReadNothing = role !== undefined && matchTool(resolved.policy.rules.deny, 'Read') !== null;
       return mayReadNothing || isHidden(locate(file, ROOT, disk), resolved.policy);
     },
-    forbiddenIn: ({ project, checkout }, folder) =>
-      deniedPlacesIn(folder, policies.resolve({ project, checkout }).policy.zones),
+    forbiddenIn,
+    forbiddenInStored(folder) {
+      const project = inMainCheckout(folder);
+      const own = forbiddenIn(mainCheckout(folder), folder);
+      if (project === folder) return own;
+      const moved = (file: string): string => folder + file.slice(project.length);
+      const ofProject = forbiddenIn(mainCheckout(project), project)
+        .filter(({ path }) => path !== repositoryRoot(project))
+        .map(({ path, except }) => ({ path: moved(path), except: except.map(moved) }));
+      return [...own, ...ofProject];
+    },
     isRestrictedFolder(folder) {
       const real = realPath(folder);
       const { home, zones } = policies.ofProject(null).policy;

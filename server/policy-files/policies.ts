@@ -5,18 +5,15 @@ import type { Settings } from '../config/settings.ts';
 import type { Grant } from '../contract/grants.ts';
 import type { Level, Role } from '../contract/rights.ts';
 import type { Policy } from '../policy/context.ts';
+import { absolute, withHome } from '../policy/paths.ts';
 import type { RuleSource } from '../policy/rules/syntax.ts';
 import { toolchainPaths } from '../policy/toolchain-paths.ts';
 import { launchCheckout, mainCheckout, type ProjectCheckout } from '../workspace/checkout.ts';
-import {
-  type ClaudePaths,
-  claudePathsOf,
-  createSettingsReader,
-  repositoryRoot,
-  type SettingsFile,
-} from './claude-settings.ts';
-import { recordingDisk } from './disk.ts';
+import { type ClaudePaths, claudePathsOf, createSettingsReader, type SettingsFile } from './claude-settings.ts';
+import { recordingDisk, repositoryRoot } from './disk.ts';
+import { inListedCheckouts, linkedCredentials } from './forbidden-copies.ts';
 import { type GrantsInForce, prepareWithGrants } from './grants.ts';
+import { inMainCheckout, listCheckouts } from './worktrees.ts';
 
 /** A session as the policy sees it. */
 export type SessionPolicyContext = ProjectCheckout & {
@@ -74,7 +71,7 @@ export function createPolicies({ paths, settings }: PoliciesDeps, env = process.
   const readFiles = createSettingsReader(managedFolder);
   const ownClaude = claudePathsOf(env, paths.home);
   const toolchains = toolchainPaths(env, paths.home);
-  const kept = new Map<string, { resolved: ResolvedPolicy; inputs: unknown[]; linksChanged(): boolean }>();
+  const kept = new Map<string, { resolved: ResolvedPolicy; inputs: unknown[]; hasChanged(): boolean }>();
 
   function resolve(subject: PolicySubject): ResolvedPolicy {
     const { project, checkout, claude = ownClaude, id, allow, grants = [], subagentWorktrees = [], role } = subject;
@@ -85,13 +82,18 @@ export function createPolicies({ paths, settings }: PoliciesDeps, env = process.
     const key = JSON.stringify([...folders, claude, id, allow, grants, role?.name, role?.deny, role?.ask]);
     const inputs = [config, files.length, ...files.flatMap(({ value, muted }) => [value, muted])];
     const before = kept.get(key);
-    if (before?.inputs.every((input, at) => input === inputs[at]) && !before.linksChanged()) {
+    if (before?.inputs.every((input, at) => input === inputs[at]) && !before.hasChanged()) {
       return { ...before.resolved, files };
     }
     const fs = recordingDisk();
     const sources = sourcesOf(subject, config, files, paths.configFile);
     const inForce = files.filter(({ muted }) => !muted);
-    const checkouts = { main: repositoryRoot(project), own: repositoryRoot(checkout), ofSubagents: subagentWorktrees };
+    const [main, own] = [repositoryRoot(project), repositoryRoot(checkout)];
+    const origin = inMainCheckout(main);
+    const checkouts = { main, own, ofSubagents: subagentWorktrees, listed: listCheckouts(origin, origin, fs) };
+    const copies = config.autonomy.forbidden_paths.flatMap((name) =>
+      inListedCheckouts(absolute(withHome(name, paths.home), checkout), origin, fs),
+    );
     const recordsOf = (folder: string): string => `${claude.folder}/projects/${slug(folder)}`;
     // Someone who keeps config.yaml with their dotfiles has its content outside aipager's folders.
     const linkedFiles = [paths.configFile, paths.tokenFile].filter((file) => fs.entry(file) instanceof Object);
@@ -109,7 +111,7 @@ export function createPolicies({ paths, settings }: PoliciesDeps, env = process.
       unsandboxed: files.flatMap(({ value }) => value?.sandbox?.excludedCommands ?? []),
       unreadable: files.find(({ value }) => value === null)?.file ?? null,
       own: [...paths.protectedDirs, ...linkedFiles, path.dirname(paths.attachmentsDir), PROGRAM_DIR],
-      credentials: [`${claude.folder}/.credentials.json`],
+      alsoForbidden: [`${claude.folder}/.credentials.json`, ...linkedCredentials(paths.home, fs), ...copies],
       scratch: [
         claude.temp,
         `${sandboxFolder(paths, launchedIn)}/cache`,
@@ -128,7 +130,7 @@ export function createPolicies({ paths, settings }: PoliciesDeps, env = process.
     });
     const resolved = { policy, config, configFile: paths.configFile, files, sources, granted };
     if (kept.size >= KEPT) kept.clear();
-    kept.set(key, { resolved, inputs, linksChanged: fs.linksChanged });
+    kept.set(key, { resolved, inputs, hasChanged: fs.hasChanged });
     return resolved;
   }
 

@@ -11,6 +11,8 @@ export type Checkouts = {
   own: string;
   /** The worktrees that its subagents were given. */
   ofSubagents: string[];
+  /** Those that git lists, apart from the ones in `.claude/worktrees`. The repository's main checkout is the first. */
+  listed?: string[];
 };
 
 const IN_WORKTREE = /^\/\.claude\/worktrees\/[^/]+/;
@@ -31,7 +33,17 @@ export function placeOf(path: string, checkouts: Checkouts): string | null {
 export function samePlaces(path: string, checkouts: Checkouts): string[] {
   const { main, own } = checkouts;
   const place = own === main && !path.includes(WORKTREES) ? null : placeOf(path, checkouts);
-  return place ? [...new Set([main + place, own + place])].filter((other) => other !== path) : [];
+  const places = [...(place ? [main + place, own + place] : []), ...placesByList(path, checkouts)];
+  return places.length === 0 ? places : [...new Set(places)].filter((other) => other !== path);
+}
+
+/** As `samePlaces`, where someone has made a worktree elsewhere, or the project's own folder is one. */
+function placesByList(path: string, { main, own, listed = [] }: Checkouts): string[] {
+  const [origin = main] = listed;
+  if (listed.length < 2 && origin === main) return [];
+  const [top] = listed.filter((one) => within(path, one)).sort((a, b) => b.length - a.length);
+  const place = top && path.slice(top.length).replace(IN_WORKTREE, '');
+  return place ? [main + place, own + place, origin + place] : [];
 }
 
 /** The checkout that holds a path, if the session has no business there. */

@@ -26,7 +26,7 @@ export type PolicyInputs = {
   unreadable: string | null;
   own: string[];
   /** Forbidden in addition to the built-in list and `autonomy.forbidden_paths`. */
-  credentials: string[];
+  alsoForbidden: string[];
   scratch: string[];
   library: string[];
   toolchains: ToolchainPaths;
@@ -47,7 +47,7 @@ export function preparePolicy(inputs: PolicyInputs): Policy {
   const forbidden = [
     ...SYSTEM_FOLDERS,
     ...CREDENTIALS,
-    ...inputs.credentials,
+    ...inputs.alsoForbidden,
     ...credentials,
     ...autonomy.forbidden_paths,
   ];

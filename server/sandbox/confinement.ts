@@ -48,10 +48,12 @@ export function confinementOf({ policy, config, files, granted }: ResolvedPolicy
   const closed = zones.areas.filter((area) => isDenied(area) && !isNeeded(area.path)).map((area) => area.path);
   const inClosed = (file: string): boolean => !closed.includes(file) && closed.some((folder) => within(file, folder));
   const reopened = zones.areas.map((area) => area.path).filter(inClosed);
-  const patterns = readPaths([
-    ...config.permissions.deny,
-    ...files.flatMap(({ value }) => value?.permissions.deny ?? []),
-  ]);
+  const patternsOf = (among: typeof files): string[] =>
+    readPaths([...config.permissions.deny, ...among.flatMap(({ value }) => value?.permissions.deny ?? [])]);
+  const patterns = patternsOf(files);
+  // The sandbox has one list of exceptions for all files, so an inherited one could open what the project's own hide.
+  const own = patternsOf(files.filter(({ scope }) => scope !== 'inherited'));
+  const excepting = own.length > 0 ? own : patterns;
   const anyDepth = (pattern: string): string[] => {
     const name = pattern.replace(/^\.\//, '').replace(/\/(?:\*\*)?$/, '');
     return name.includes('/') || /^(?:\.|~|)$/.test(name) ? [] : [path.join(workspace, '**', name)];
@@ -77,7 +79,7 @@ export function confinementOf({ policy, config, files, granted }: ResolvedPolicy
     nested: patterns.filter((pattern) => pattern[0] !== '!').flatMap(anyDepth),
     exceptions: [
       ...sandbox.readable_files,
-      ...patterns.filter((pattern) => pattern[0] === '!').map((pattern) => pattern.slice(1)),
+      ...excepting.filter((pattern) => pattern[0] === '!').map((pattern) => pattern.slice(1)),
     ]
       .flatMap((pattern) => [path.join(workspace, pattern), ...anyDepth(pattern)])
       .filter(

@@ -4,7 +4,7 @@ import { isLoopback } from './registries.ts';
 /** How the user's own settings loosen the sandbox. A project's settings cannot. */
 export function sandboxWarnings({ files, config }: ResolvedPolicy): string[] {
   const own = files.flatMap(({ scope, file, value }) => {
-    if (!value?.sandbox || scope === 'project' || scope === 'local') return [];
+    if (!value?.sandbox || scope === 'project' || scope === 'local' || scope === 'inherited') return [];
     const { excludedCommands, enableWeakerNestedSandbox, filesystem, network } = value.sandbox;
     const listed = (what: string, entries: string[] = []): string | false =>
       entries.length > 0 && `${what} ${entries.join(', ')}`;

@@ -7,7 +7,7 @@ import { expandHome, realPath } from '../config/paths.ts';
 import type { ToolCall } from '../contract/decision.ts';
 import { changesWorktree } from '../policy/action.ts';
 import { WORKTREES } from '../policy/checkouts.ts';
-import { repositoryRoot } from '../policy-files/claude-settings.ts';
+import { repositoryRoot } from '../policy-files/disk.ts';
 import { gitLayout } from '../sandbox/git/folders.ts';
 import { launchCheckout, type ProjectCheckout } from '../workspace/checkout.ts';
 import { hideWorktrees } from '../workspace/ignore-block.ts';

@@ -4,7 +4,7 @@ import { useMe, useWhyNot } from '../api/live.ts';
 import { Button, Literal, markBidi, Row, Section, toast } from '../kit/index.ts';
 import { useApi } from '../machines/use-api.ts';
 import { RuleSheet, type ScopedRule } from './RuleSheet.tsx';
-import { fileName } from './wording.ts';
+import { fileName, isEditable } from './wording.ts';
 
 export function Findings({ view }: { view: PolicyView }): ReactElement | null {
   const { home } = useMe();
@@ -16,9 +16,7 @@ export function Findings({ view }: { view: PolicyView }): ReactElement | null {
     const file = view.files.find((candidate) => candidate.source === source);
     const found = file?.rules.find(({ text }) => text === rule);
     const scope = file?.scope;
-    return !whyNot && found && scope && scope !== 'managed' && scope !== 'role'
-      ? () => setOpen({ ...found, scope })
-      : undefined;
+    return !whyNot && found && scope && isEditable(scope) ? () => setOpen({ ...found, scope }) : undefined;
   }
 
   return (

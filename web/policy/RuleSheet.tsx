@@ -5,7 +5,7 @@ import type { ListName, PolicyView, RuleChange, RuleScope } from '../../server/c
 import { useMe } from '../api/live.ts';
 import { Banner, Choices, Literal, markBidi, Row, Section, Segmented, Sheet, TextField } from '../kit/index.ts';
 import { useApi } from '../machines/use-api.ts';
-import { fileName, SCOPES, VERDICTS } from './wording.ts';
+import { fileName, isEditable, SCOPES, VERDICTS } from './wording.ts';
 
 export type ScopedRule = { scope: RuleScope; list: ListName; text: string };
 
@@ -26,7 +26,7 @@ export function RuleSheet({ view, rule, onClose }: Props): ReactElement {
   const [meant, setMeant] = useState(finding?.meant ?? []);
   const warning = list === 'allow' && whyRuleIsBroad(text);
   const places = view.files.flatMap(({ scope: value, source }) =>
-    value === 'managed' || value === 'role' || (rule && value !== rule.scope)
+    !isEditable(value) || (rule && value !== rule.scope)
       ? []
       : [{ value, title: SCOPES[value], subtitle: <Literal text={fileName(source, view, home)} /> }],
   );

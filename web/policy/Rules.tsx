@@ -3,7 +3,7 @@ import type { PolicyView } from '../../server/contract/policy.ts';
 import { useMe, useWhyNot } from '../api/live.ts';
 import { Badge, Literal, Row, Section } from '../kit/index.ts';
 import { RuleSheet, type ScopedRule } from './RuleSheet.tsx';
-import { fileName, SCOPES, VERDICTS } from './wording.ts';
+import { fileName, isEditable, SCOPES, VERDICTS } from './wording.ts';
 
 export function Rules({ view }: { view: PolicyView }): ReactElement {
   const { home } = useMe();
@@ -44,9 +44,7 @@ export function Rules({ view }: { view: PolicyView }): ReactElement {
                   {VERDICTS[rule.list].list}
                 </Badge>
               }
-              onClick={
-                whyNot || scope === 'managed' || scope === 'role' ? undefined : () => setOpen({ ...rule, scope })
-              }
+              onClick={whyNot || !isEditable(scope) ? undefined : () => setOpen({ ...rule, scope })}
             />
           ))}
         </Section>

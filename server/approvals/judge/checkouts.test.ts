@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openShop, read, write } from './shop.fixture.ts';
@@ -63,4 +64,67 @@ test('discarding a worktree asks as other lost work does', async () => {
   const exit = (input) => sessions[1].judge({ tool: 'ExitWorktree', input: { action: 'remove', ...input } });
   expect(exit({ discard_changes: true })).toMatchObject({ verdict: 'ask', stake: 'irreversible' });
   expect(exit({})).toMatchObject({ verdict: 'allow' });
+});
+
+/** Registers a worktree of the shop, as `git worktree add` does. */
+function addWorktree({ put, workspace }, place) {
+  const record = `${workspace}/.git/worktrees/${path.basename(place)}`;
+  const link = put(`${place}/.git`, `gitdir: ${record}\n`);
+  put(`${record}/gitdir`, `${link}\n`);
+  return path.dirname(link);
+}
+
+test("forbidden paths and deny rules hold in the user's own worktree, from the moment that it is made", async () => {
+  const shop = openShop({ autonomy: { forbidden_paths: ['keys'] }, permissions: { deny: ['Read(/db.txt)'] } });
+  const { verdict } = await shop.open();
+  const verdictsIn = (top) => ['keys/k', 'db.txt', 'a.ts'].map((name) => verdict(read(`${top}/${name}`)));
+  expect(verdictsIn(`${shop.workspace}/.worktrees/feat`)).toEqual(['allow', 'allow', 'allow']);
+  for (const name of ['feat', 'more'])
+    expect(verdictsIn(addWorktree(shop, `.worktrees/${name}`))).toEqual(['deny', 'deny', 'allow']);
+  expect((await shop.open()).launch.record.confinement.closed).toContain(`${shop.workspace}/.worktrees/feat/keys`);
+});
+
+test.for(['.claude/worktrees/one', '.worktrees/one', '../shop-one'])(
+  "a session that is started in %s has the project's denials, and none of its allow rules",
+  async (place) => {
+    const shop = openShop({ autonomy: { forbidden_paths: ['~/shop/keys'] } });
+    const deny = ['Bash(git log *)', 'Read(/db.txt)', 'Read(~/shop/live.json)'];
+    shop.put('.claude/settings.local.json', { permissions: { deny, allow: ['Bash(touch *)'] } });
+    shop.put('.claude/settings.json', { permissions: { ask: ['Read(notes.md)'] } });
+    const top = addWorktree(shop, place);
+    const { verdict } = await shop.open({ workspace: top });
+    const denied = ['git -C . log -1', ...['db.txt', 'live.json', 'keys/k'].map((name) => read(`${top}/${name}`))];
+    expect(denied.map((call) => verdict(call))).toEqual(denied.map(() => 'deny'));
+    const others = ['touch a', read(`${top}/notes.md`), read(`${top}/a.ts`)];
+    expect(others.map((call) => verdict(call))).toEqual(['ask', 'ask', 'allow']);
+  },
+);
+
+test("a subfolder has the denials of its repository's local file, whose paths start at the subfolder", async () => {
+  const { put, open, workspace } = openShop();
+  const deny = ['Bash(git log *)', 'Read(/a.txt)', 'Read(!secret)'];
+  put('.claude/settings.local.json', { permissions: { deny, allow: ['Bash(touch *)'] } });
+  put('.claude/settings.json', { permissions: { deny: ['Read(b.txt)'] } });
+  put('src/.claude/settings.json', { permissions: { deny: ['Read(secret)'] } });
+  const { verdict, launch } = await open({ workspace: `${workspace}/src` });
+  const calls = [
+    'git -C . log -1',
+    'touch a',
+    ...['a.txt', 'b.txt', 'secret'].map((name) => read(`${workspace}/src/${name}`)),
+  ];
+  expect(calls.map((call) => verdict(call))).toEqual(['deny', 'ask', 'deny', 'allow', 'deny']);
+  expect(launch.record.confinement.exceptions).not.toContain(`${workspace}/src/secret`);
+});
+
+test('what a link in a credential folder leads to is forbidden, from the moment that it is made', async () => {
+  const { put, open, home } = openShop();
+  const [key, other] = [put('~/dotfiles/id_ed25519'), put('~/dotfiles/bashrc')];
+  put('~/.ssh/');
+  const { verdict } = await open({ workspace: `${home}/dotfiles` });
+  expect(verdict(read(key))).toBe('allow');
+  fs.symlinkSync(key, `${home}/.ssh/id_ed25519`);
+  fs.symlinkSync(put('../../../certificates.pem'), `${home}/.ssh/outside`);
+  expect([verdict(read(key)), verdict(`cat ${key}`), verdict(read(other))]).toEqual(['deny', 'deny', 'allow']);
+  const { closed } = (await open()).launch.record.confinement;
+  expect(closed.filter((file) => file === key || file.endsWith('.pem'))).toEqual([key]);
 });

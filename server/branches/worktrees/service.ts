@@ -12,7 +12,7 @@ import { Refusal } from '../../contract/errors.ts';
 import type { Actor } from '../../contract/rights.ts';
 import type { Audit } from '../../guards/audit/audit.ts';
 import { WORKTREES } from '../../policy/checkouts.ts';
-import { repositoryRoot } from '../../policy-files/claude-settings.ts';
+import { repositoryRoot } from '../../policy-files/disk.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { isWorktreeGone } from '../../sessions/checkouts.ts';
 import { manageableSession } from '../../sessions/lifecycle/admission.ts';

@@ -16,6 +16,7 @@ function underPolicy(files, options?) {
   const { paths } = p.deps;
   const real = createPathChecks(createPolicies({ paths, settings: { get: () => config } }, { HOME: p.home }));
   p.deps.pathChecks.forbiddenIn = real.forbiddenIn;
+  p.deps.pathChecks.forbiddenInStored = real.forbiddenInStored;
   const configure = (autonomy) => {
     config = parseConfig(JSON.stringify({ autonomy }), 'config.yaml');
   };
@@ -121,4 +122,48 @@ test("a path that is allowed again in the middle of a turn is not taken for Clau
   await p.changes.turnEnded(p.session, 'turn');
   await p.revert().catch(() => {});
   expect(p.read('vault/key')).toBe('PRIVATE');
+});
+
+test.for([
+  ['is still there', '.claude/worktrees/fix', ''],
+  ['has been removed', '.claude/worktrees/fix', 'git worktree remove -f .claude/worktrees/fix'],
+  ['lies beside the project', '../fix', ''],
+])('a full path into the main checkout is cleared from the store of a worktree that %s', async ([, place, after]) => {
+  const p = underPolicy({ a: 'kept', 'vault/key': 'PRIVATE' });
+  p.sh(`git worktree add -q ${place}`);
+  await p.changes.begin({ id: 'fix', project: p.root, checkout: path.join(p.root, place) });
+  expect(p.stored()).toContain('PRIVATE');
+  p.sh(after);
+  p.configure({ forbidden_paths: [`${p.root}/vault`] });
+  await p.changes.clearForbidden();
+  expect(p.stored()).toContain('kept');
+  expect(p.stored()).not.toContain('PRIVATE');
+});
+
+test('a key that is a link into the dotfiles is not copied, also if the link is made later', async () => {
+  const { home, changes, stored } = underPolicy();
+  const sh = (script) => execFileSync('sh', ['-ec', script], { cwd: home });
+  sh(
+    'mkdir -p .ssh/work dotfiles; echo PRIVATE > dotfiles/id; echo ordinary > dotfiles/rc; ln -s ../dotfiles/id .ssh/id',
+  );
+  const session = { id: 'home', ...mainCheckout(home) };
+  await changes.turnStarted(session, 'turn');
+  sh('echo PRIVATE 2 > dotfiles/work; ln -s ../../dotfiles/work .ssh/work/id; ln -s .. .ssh/home');
+  await changes.turnEnded(session, 'turn');
+  expect(stored()).toContain('ordinary');
+  expect(stored()).not.toContain('PRIVATE');
+});
+
+test.for([
+  ['the project', (p) => p.root],
+  ['a folder above it', (p) => path.dirname(p.root)],
+])("a forbidden path is not copied from the user's own worktree by a session in %s", async ([, folderOf]) => {
+  const p = underPolicy({ a: 'kept', 'vault/key': 'PRIVATE' });
+  p.configure({ forbidden_paths: [`${p.root}/vault`] });
+  const session = { id: 'above', ...mainCheckout(folderOf(p)) };
+  await p.changes.turnStarted(session, 'turn');
+  p.sh('git worktree add -q .worktrees/feat; echo ordinary > .worktrees/feat/b');
+  await p.changes.turnEnded(session, 'turn');
+  expect(p.stored()).toContain('ordinary');
+  expect(p.stored()).not.toContain('PRIVATE');
 });

@@ -4,7 +4,7 @@ import { Refusal } from '../../contract/errors.ts';
 import type { PathChecks } from '../../policy-files/path-checks.ts';
 import type { Infrastructure } from '../../store/infrastructure.ts';
 import { inSlices } from '../../store/slices.ts';
-import { mainCheckout, type ProjectCheckout } from '../../workspace/checkout.ts';
+import type { ProjectCheckout } from '../../workspace/checkout.ts';
 import { type Forbidden, forbiddenIn } from '../forbidden.ts';
 import { nulFields } from '../git.ts';
 import { type Mirror, openMirror, workTreeOf } from '../mirror.ts';
@@ -48,7 +48,11 @@ export type Tracker = {
 };
 
 type TrackerDeps = Pick<Infrastructure, 'paths'> &
-  ClearingDeps & { queues: StoreQueues; compaction: Compaction; pathChecks: Pick<PathChecks, 'forbiddenIn'> };
+  ClearingDeps & {
+    queues: StoreQueues;
+    compaction: Compaction;
+    pathChecks: Pick<PathChecks, 'forbiddenIn' | 'forbiddenInStored'>;
+  };
 
 /** Gives out each folder's snapshot store and mirror, to one piece of work at a time. */
 export function createTracker(deps: TrackerDeps): Tracker {
@@ -187,7 +191,7 @@ export function createTracker(deps: TrackerDeps): Tracker {
     },
     async clearForbidden(folder) {
       const dir = dirOf(folder, 'snapshots');
-      const forbidden = forbiddenOf(mainCheckout(folder), folder);
+      const forbidden = forbiddenIn(folder, pathChecks.forbiddenInStored(folder));
       if (forbidden.keys.every((key) => clearedKeys(dir).includes(key))) return;
       await enqueue(folder, 'snapshots', async () => {
         const root = ledger.rootOf(folder);

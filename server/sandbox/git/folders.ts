@@ -6,7 +6,7 @@ import { realPath } from '../../config/paths.ts';
 import { readText } from '../../config/private-file.ts';
 import type { Policy } from '../../policy/context.ts';
 import { isHidden } from '../../policy/path-violations.ts';
-import { repositoryRoot } from '../../policy-files/claude-settings.ts';
+import { repositoryRoot } from '../../policy-files/disk.ts';
 import { stampOf } from '../../policy-files/json-files.ts';
 
 /** What git prints, or nothing where git does not work. This runs outside the sandbox, so it starts no helper. */
