@@ -78,7 +78,7 @@ export default async function (): Promise<Figure[]> {
 
   function deciding(count: number, files = disk) {
     const sources = [{ name: 'rules', root: workspace, ...rulesOf(count) }];
-    const none = { addedFolders: [], unsandboxed: [], credentials: [], scratch: [], library: [], unreadable: null };
+    const none = { addedFolders: [], unsandboxed: [], alsoForbidden: [], scratch: [], library: [], unreadable: null };
     const policy = preparePolicy({
       ...none,
       config,
