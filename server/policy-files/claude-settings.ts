@@ -79,7 +79,8 @@ export function createSettingsReader(managedFolder = MANAGED_FOLDER): SettingsRe
     const onlyManaged = managed.some(({ value }) => value?.allowManagedPermissionRulesOnly);
     const muted = onlyManaged ? 'managed settings allow only their own rules' : null;
     const projects = readTrust(claude.state).value?.projects ?? {};
-    const trusted = [project, repositoryRoot(project)].some((folder) => projects[folder]?.hasTrustDialogAccepted);
+    const isTrusted = (folder: string): boolean => projects[folder]?.hasTrustDialogAccepted ?? false;
+    const trusted = isTrusted(project) || isTrusted(repositoryRoot(project));
     return [
       ...managed,
       { ...read(localFile(project)), scope: 'local', root: checkout, muted },

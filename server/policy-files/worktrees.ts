@@ -36,6 +36,8 @@ export function listCheckouts(main: string, knownByName: string, fs: RecordingDi
  * in the main checkout. Claude Code itself reads the local file at the top of the main checkout, also in a subfolder.
  */
 export function inheritedFiles(project: string): string[] {
+  // Every call at the gate asks, and most projects are the top of a main checkout.
+  if (!project.includes(WORKTREES) && disk.entry(`${project}/.git`) === 'folder') return [];
   const place = inMainCheckout(project);
   const top = repositoryRoot(place);
   const [local, shared] = ['.claude/settings.local.json', '.claude/settings.json'];
