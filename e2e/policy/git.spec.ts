@@ -119,11 +119,11 @@ test('beside a server, tools that read the whole folder work, and so do tsx and 
   ]);
   expect(failures(results)).toEqual([]);
   await until('the first run', () => watched.every(world.exists));
-  // The watcher may not know the file yet, and acts only once its changes have paused.
+  // A watcher may not know the file yet, so it is saved again. Each save starts the run anew, so the pauses grow.
   await expect(() => {
     world.write('price.ts', 'export const price = 2;\n');
     expect(watched.map(world.read)).toEqual(['2', '2', '2']);
-  }).toPass({ intervals: [2000], timeout: 60_000 });
+  }).toPass({ intervals: [2000, 5000, 10_000, 20_000], timeout: 60_000 });
 
   const file_path = `${world.project}/.vscode/settings.json`;
   world.model.script('Editor', [{ tool: 'Write', input: { file_path, content: '{}\n' } }, bash('git status -suall')]);
