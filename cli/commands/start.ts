@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import type { Command } from 'commander';
 import { findPaths } from '../../server/config/paths.ts';
+import { keepHeapSmall } from '../../server/config/small-heap.ts';
 import { messageOf } from '../../server/contract/errors.ts';
 import { callDaemon } from '../daemon.ts';
 import { say } from '../output.ts';
@@ -19,6 +20,7 @@ async function startAndReturn(): Promise<void> {
 }
 
 async function runInForeground(): Promise<void> {
+  keepHeapSmall();
   const daemon = await (await import('../../server/main.ts')).startDaemon();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, daemon.stop);
   if (!writesToJournal()) await printSignInLink('Ctrl+C stops it; sessions run on.').catch(() => null);

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startWorld } from '../harness/start-world.ts';
+import { bash } from '../stand-ins/model.ts';
 import type { Figure } from './figure.ts';
 import { collectedMb, residentMb, startNode } from './processes.ts';
 import { replayedSession, useQuietClaude } from './replay.ts';
@@ -25,12 +26,19 @@ export default async function (): Promise<Figure[]> {
   const world = await startWorld();
   const bare = await startNode('console.log(); setInterval(() => {}, 1e6)');
   try {
+    await world.configure({ preset: 'unattended' });
     const real = await world.session();
     await real.run('Hello');
     const { pid } = world.daemon();
     await sleep(SETTLE_MS);
     const idle = { daemon: residentMb(pid), host: residentMb(newestHost(pid)), node: residentMb(bare.pid) };
-    for (let turn = 0; turn < LATER_TURNS; turn++) await real.run(`Hello again, ${turn}`);
+    for (let turn = 0; turn < LATER_TURNS; turn++) {
+      await real.run(`Add file ${turn}`, [
+        { tool: 'Read', input: { file_path: `${world.project}/README.md` } },
+        { tool: 'Write', input: { file_path: `${world.project}/${turn}.txt`, content: 'A line.\n'.repeat(50) } },
+        bash('ls'),
+      ]);
+    }
     await sleep(SETTLE_MS);
     const idleAgain = residentMb(pid);
     await world.api().delete(`/api/sessions/${real.id}`);
@@ -56,7 +64,7 @@ export default async function (): Promise<Figure[]> {
     const flat = { baselineName: 'before them', unit: 'MB', target: { atMost: 1.1 } };
     return [
       { what: 'Idle daemon, with a bot and a session', ours: idle.daemon, ...node, target: { atMost: 2.4 } },
-      { what: `The same, after ${LATER_TURNS} more turns`, ours: idleAgain, ...node },
+      { what: `The same, after ${LATER_TURNS} turns of work`, ours: idleAgain, ...node, target: { atMost: 2.4 } },
       { what: 'Idle host', ours: idle.host, ...node, target: { atMost: 1.3 } },
       { what: 'Daemon after 100,000 more events', ours: late.daemon, baseline: warm.daemon, ...flat },
       { what: 'Host after 100,000 more events', ours: late.host, baseline: warm.host, ...flat },

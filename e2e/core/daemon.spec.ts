@@ -149,3 +149,17 @@ test('a daemon that was started from inside a session does not end with it', asy
   expect(await world.cli('session', 'kill', 'shop')).toMatchObject({ code: 0 });
   expect(await session.get()).toMatchObject({ status: 'ended' });
 });
+
+test("the daemon's young heap stays small, however much garbage it has made", async ({ world }) => {
+  const report = path.join(world.root, 'heap.json');
+  const probe = world.write(
+    path.join(world.root, 'probe.cjs'),
+    `process.on('exit', () => require('fs').writeFileSync('${report}', JSON.stringify(require('v8').getHeapSpaceStatistics())));`,
+  );
+  await world.start(['sh', '-c', 'node=$1; shift; exec "$node" --require "$0" "$@"', probe]);
+  for (let request = 0; request < 20; request++) await world.api().get('/api/sessions');
+  await world.stop();
+
+  const young = JSON.parse(fs.readFileSync(report, 'utf8')).find((space) => space.space_name === 'new_space');
+  expect(young.space_size).toBeLessThanOrEqual(8 * 2 ** 20);
+});
