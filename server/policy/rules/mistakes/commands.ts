@@ -1,4 +1,4 @@
-import { expandList, type Mistake, QUOTED, replacing, unquoted } from './mistake.ts';
+import { expandList, type Mistake, NAMED_TWICE, QUOTED, replacing, SPARE_PARENTHESIS, unquoted } from './mistake.ts';
 
 /** Programs whose second word is one of their own, in small letters. */
 const WITH_SUBCOMMANDS = 'git|gh|npm|cargo|docker|kubectl|terraform';
@@ -7,8 +7,8 @@ const COMMON_START = new RegExp(`^(?:${COMMON})(?=[ :*]|$)`);
 const IN_ANY_CASE = new RegExp(`^(?:(?:${WITH_SUBCOMMANDS}) [a-z]+|${COMMON})(?=[ :,*]|$)`, 'i');
 
 export const PROMPT_SIGN = /^\$ +/;
-/** The end of `git push ...`, `git push <args>`, `git push*:*` and `git push :*`. */
-export const FALSE_WILDCARD = / (?:\.{3}|…|<[\w -]+>)$|(?<=^\S+(?: \S+)?) :\*$|(?<=\w)\*:\*$/;
+/** The end of `git push ...`, `git push <args>`, `git push*:*` and `git push :*`. Go and Bazel do take `...`. */
+export const FALSE_WILDCARD = /(?<!^(?:go|bazel) .*) \.{3}$| (?:…|<[\w -]+>)$|(?<=^\S+(?: \S+)?) :\*$|(?<=\w)\*:\*$/;
 /** `^git push`, `curl|wget` and `git push.*`. A `.*` after other words is a real wildcard, as in `mkfs.*`. */
 const REGEXP_LIKE =
   /^\^|^\(?[\w-]+(?:\|[\w-]+)+\)?(?: ?\*)?$|^(?:git|gh|npm|pnpm|yarn|cargo|docker|kubectl) [a-z-]+\.\*$/;
@@ -49,7 +49,10 @@ function regExpBeginnings(pattern: string): string[] {
 
 /** What keeps the pattern of a Bash rule from matching the command that it seems to name. */
 export const COMMAND_MISTAKES: Mistake[] = [
-  replacing(/^command:\s*/, '', 'The command is written without "command:".'),
+  NAMED_TWICE,
+  replacing(/^\(([\w -]+[ :]\*)\)$|^(?!case )(\w[^(]*)\)$/, '$1$2', SPARE_PARENTHESIS),
+  // `command:*` is the shell's builtin, as in `command -v node`.
+  replacing(/^command:(?!\*$)\s*/, '', 'The command is written without "command:".'),
   {
     isIn: (pattern) => pattern !== pattern.trim() && !pattern.includes('*'),
     why: 'The spaces inside the parentheses count, so it matches nothing.',
@@ -82,7 +85,7 @@ export const COMMAND_MISTAKES: Mistake[] = [
   replacing(/^([\w-]+(?: [a-z-]+)?): \*$/, '$1 *', 'With a space after it, the colon counts as part of the command.'),
   replacing(new RegExp(`^(${WITH_SUBCOMMANDS}):(?=[a-z])`), '$1 ', 'A space comes after the program, not a colon.'),
   replacing(
-    new RegExp(`^((?:${WITH_SUBCOMMANDS}) [a-z-]+)(?::|;\\*)$`),
+    new RegExp(`^((?:${WITH_SUBCOMMANDS}) [a-z-]+)(?::|;\\*|:\\*(?: +|:?\\*))$`),
     '$1 *',
     'Its end is taken letter for letter. For any arguments, end it in a space and *.',
   ),

@@ -115,6 +115,22 @@ test.for([
   ['WebFetch(domain:evil.example:*)', 'WebFetch(domain:evil.example)'],
   ['WebFetch(Domain:evil.example)', 'WebFetch(domain:evil.example)'],
   ['WebFetch(server:evil.example)'],
+  ['Bash(git push *))', 'Bash(git push *)'],
+  ['Bash((git push *))', 'Bash(git push *)'],
+  ['Bash(Bash(git push *))', 'Bash(git push *)'],
+  ['Bash(git push:* )', 'Bash(git push:*)'],
+  ['Bash(git push:**)', 'Bash(git push *)'],
+  ['Bash(git push:*:*)', 'Bash(git push *)'],
+  ['Read(*.pem))', 'Read(*.pem)'],
+  ['Read((.env))', 'Read(.env)'],
+  ['Read(Read(.env))', 'Read(.env)'],
+  ['Read(.env,)', 'Read(.env)'],
+  ['deny: Read(.env)', 'Read(.env)'],
+  ['Don’t read .env', 'Read(.env)'],
+  ['no git push', 'Bash(git push *)'],
+  ['secrets', 'Read(secrets)'],
+  ['*.com', 'WebFetch(domain:*.com)'],
+  ['allow git push'],
   ['Frobnicate(x)'],
   ['WebSearch(secrets)'],
   ['Read(../x)'],
@@ -122,6 +138,11 @@ test.for([
 ])('the deny rule %j matches nothing, and was meant as the rest', ([typed, ...meant]) => {
   expect(whyUseless(typed, 'deny')).not.toBeNull();
   expect(meantRules(typed, 'deny')).toEqual(meant);
+});
+
+test('a refusal in words is never offered as an allow rule', () => {
+  expect(meantRules('no git push', 'allow')).toEqual([]);
+  expect(meantRules('allow npm test', 'allow')).toEqual(['Bash(npm test *)']);
 });
 
 test('working rules pass', () => {
@@ -169,6 +190,14 @@ test.for([
   'Bash(make Release *)',
   'Bash(AWS*)',
   'Bash(NODE_ENV=production *)',
+  'Bash(command:*)',
+  'Bash(go list ...)',
+  'Bash(bazel build ...)',
+  'Bash(npm run test:**)',
+  'Bash((cd web && make))',
+  'Bash(echo $(date))',
+  'Edit((shop))',
+  'Edit(app/(shop))',
   'Read(*.c,v)',
   'Read(report,final.pdf)',
   'Read(Smith, */**)',

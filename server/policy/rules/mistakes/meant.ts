@@ -9,6 +9,11 @@ import { BETWEEN_RULES, INVISIBLE, whyUseless } from './useless.ts';
 const MOST = 10;
 /** Endings that are more often a host's than a file's. */
 const HOST = /^(?:\*\.)?(?:[a-z\d-]+\.)+(?:com|org|net|io|dev|ai|app|co|gov|edu|info|uk|de|es|fr|eu)$/i;
+const ANY_HOST = /^\*\.(?:com|net|io)$/i;
+/** Folders' names that no common program has. */
+const FOLDER = /^(?:secrets?|credentials?|keys|certs|private)$/;
+/** The verdict in words before a rule, as in `deny: Read(.env)` or `no git push`. */
+const VERDICT = /^\s*(?:(allow|ask)|deny|block|forbid|no|never|don['’]?t|do not)(?::\s*|\s+)(?=\S)/i;
 
 const pathRules = (tool: string, typed: string): string[] =>
   mended(typed.trim().replace(/:\*$/, '*'), PATH_RULE_MISTAKES).map((path) => `${tool}(${path})`);
@@ -29,9 +34,9 @@ function withoutTool(text: string): string[] {
   if (PROMPT_SIGN.test(text) || isCapitalised(text))
     return commandRules(/\*$/.test(text) || FALSE_WILDCARD.test(text) ? text : `${text} *`);
   if (text.startsWith('file://')) return pathRules('Read', text);
-  if (/^\w+:\/\//.test(text) || HOST.test(text)) return withPattern('WebFetch', text);
+  if (/^\w+:\/\//.test(text) || HOST.test(text) || ANY_HOST.test(text)) return withPattern('WebFetch', text);
   const isPath = /^[~/.*$]/.test(text) && !/^\.\/\S+ /.test(text);
-  if (isPath || (!text.includes(' ') && /[./_]|^[A-Z]/.test(text)))
+  if (isPath || FOLDER.test(text) || (!text.includes(' ') && /[./_]|^[A-Z]/.test(text)))
     return pathRules('Read', text.replace(/^\/(?!\/)/, '//'));
   return commandRules(text.endsWith('*') ? text : `${text} *`);
 }
@@ -61,7 +66,13 @@ export function meantRules(typed: string, list: ListName): string[] {
   const visible = typed
     .replace(new RegExp(INVISIBLE, 'gu'), (found) => (/\p{Z}/u.test(found) ? ' ' : ''))
     .replace(/(?<=^\w+)（(.*)）$/s, '($1)');
-  const rules = visible.split(BETWEEN_RULES).flatMap((part) => (whyUseless(part, list) ? guess(part) : part));
+  const [words = '', named = 'deny'] = VERDICT.exec(visible) ?? [];
+  // `no git push` among the allow rules must not be offered as one.
+  if (words && named.toLowerCase() !== list) return [];
+  const rules = visible
+    .slice(words.length)
+    .split(BETWEEN_RULES)
+    .flatMap((part) => (whyUseless(part, list) ? guess(part) : part));
   const isSound = visible.trim() !== '' && rules.length <= MOST && rules.every((rule) => !whyUseless(rule, list));
   return isSound ? [...new Set(rules)] : [];
 }

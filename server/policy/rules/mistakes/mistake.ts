@@ -11,6 +11,14 @@ export const replacing = (wrong: RegExp, right: string, why: string): Mistake =>
   mend: (pattern) => [pattern.replace(wrong, right)],
 });
 
+/** A whole rule that was pasted between the parentheses of another. */
+export const NAMED_TWICE = replacing(
+  /^(?:Bash|Read|Edit)\((.+)\)$/,
+  '$1',
+  'The name of the tool is written only once.',
+);
+export const SPARE_PARENTHESIS = 'A spare parenthesis counts as part of the pattern.';
+
 /** One pattern for each item of the list that the first group of `list` finds. */
 export function expandList(pattern: string, list: RegExp): string[] {
   const [whole = '', items = ''] = list.exec(pattern) ?? [];

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { expandList, type Mistake, QUOTED, replacing, unquoted } from './mistake.ts';
+import { expandList, type Mistake, NAMED_TWICE, QUOTED, replacing, SPARE_PARENTHESIS, unquoted } from './mistake.ts';
 
 /** `*.{pem,key}` and `*.(pem|key)`. */
 const LIST_OF_NAMES = /\{([^{}]*,[^{}]*)\}/;
@@ -96,6 +96,10 @@ export const PATH_MISTAKES: Mistake[] = [
 
 /** The same, and what a setting's path may have but a rule's may not. */
 export const PATH_RULE_MISTAKES: Mistake[] = [
+  NAMED_TWICE,
+  // Routers name real folders `(shop)`.
+  replacing(/^\((\*?\.\w[^()|]*)\)$|^(?!\*+\)$)([^(]+)\)$/, '$1$2', SPARE_PARENTHESIS),
+  replacing(/(?<=\.\w+|\/\*\*)[,;]\s*$/, '', 'The mark at its end counts as part of the name.'),
   ...PATH_MISTAKES,
   {
     isIn: (pattern) => PARENT_STEP.test(pattern),
