@@ -29,6 +29,36 @@ test.for([PROJECT, '.claude/settings.local.json', '~/.claude/settings.json'])(
   },
 );
 
+test('lint names the rules from above that a subfolder lacks, as it has to write them', async () => {
+  const { put, open, policies, workspace } = openShop();
+  const web = `${workspace}/apps/web`;
+  const shared = put(PROJECT, { permissions: { deny: ['Bash(git push *)', 'Read(.env)', 'Edit(/docs/**)'] } });
+  const deny = [
+    'Read(*.pem)',
+    'Read(/apps/web/key)',
+    'Edit(apps/*/dist/**)',
+    'Read(apps/**/*.db)',
+    'Read(/apps/api/a)',
+  ];
+  const local = put('.claude/settings.local.json', { permissions: { deny } });
+  const lacking = ['Bash(git push *)', 'Read(.env)', 'Read(/key)', 'Edit(/dist/**)', 'Read(/**/*.db)'];
+  expect(lintPolicy(policies.ofProject(workspace))).toEqual([]);
+  expect(lintPolicy(policies.ofProject(web))).toMatchObject([
+    { source: shared, message: expect.stringContaining(`own: ${lacking.slice(0, 2).join(', ')}.`) },
+    { source: local, message: expect.stringContaining(`own: ${lacking.slice(2).join(', ')}.`) },
+  ]);
+
+  put(`${web}/${PROJECT}`, { permissions: { deny: lacking } });
+  expect(lintPolicy(policies.ofProject(web))).toEqual([]);
+  const { verdict } = await open({ workspace: web });
+  const calls = [
+    'git push',
+    write(`${web}/dist/a`),
+    ...['.env', 'key', 'a/b.db'].map((name) => read(`${web}/${name}`)),
+  ];
+  expect(calls.map((call) => verdict(call))).toEqual(calls.map(() => 'deny'));
+});
+
 test("a session's user settings come from its own CLAUDE_CONFIG_DIR", async () => {
   const { put, open, env, home } = openShop();
   env.CLAUDE_CONFIG_DIR = `${home}/work`;

@@ -4,6 +4,7 @@ import type { Finding } from '../contract/policy.ts';
 import { lintRules, lintUseless } from '../policy/lint.ts';
 import type { SettingsFile } from './claude-settings.ts';
 import { disk } from './disk.ts';
+import { lintAbove } from './lint-above.ts';
 import { lintAutonomy } from './lint-autonomy.ts';
 import { lintKeys } from './lint-keys.ts';
 import type { Policies, ResolvedPolicy } from './policies.ts';
@@ -50,6 +51,7 @@ export function lintPolicy(resolved: ResolvedPolicy): Finding[] {
     ...unreadableFiles(files),
     ...files.flatMap(lintKeys),
     ...lintRules([...sources, ...muted, ...roles], policy, disk),
+    ...lintAbove(resolved),
     ...lintAutonomy(policy, resolved.configFile),
     ...lintSecurity(resolved),
   ];
