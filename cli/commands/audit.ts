@@ -21,7 +21,7 @@ export function define(program: Command): void {
   command
     .command('ls')
     .description('Print the latest entries, oldest first')
-    .argument('[words...]', 'only entries that hold all of these')
+    .argument('[words...]', 'only entries that hold all of these; put -- before them if one is a flag')
     .option('-n, --limit <count>', 'how many', '50')
     .addOption(new Option('--kind <kind>', 'only one kind').choices(['calls', 'answers', 'refused', 'other']))
     .option('--person <id>', 'only those of this Telegram id; 0 is whoever is at the machine')
@@ -72,7 +72,9 @@ function queryOf(words: string[], { limit, kind, person, session, until }: ListO
   // Entries are printed in UTC, so a time with no zone is read as that.
   const [, day, time = '23:59:59.999', zone = 'Z'] = UNTIL.exec(until ?? '') ?? [];
   const end = until === undefined ? undefined : Date.parse(`${day}T${time}${zone}`);
-  if (Number.isNaN(end)) throw new UsageError('--until takes a day or a time, such as 2026-03-01 or 2026-03-01T14:30.');
+  // `Date` reads 31 February as a day in March.
+  if (Number.isNaN(end) || (day && new Date(day).toJSON()?.slice(0, day.length) !== day))
+    throw new UsageError('--until takes a day or a time, such as 2026-03-01 or 2026-03-01T14:30.');
   const q = words.join(' ') || undefined;
   return {
     limit: Number(limit),

@@ -95,7 +95,8 @@ test('two subagents ask at once and two members answer: the audit log says who a
 
   const listed = await world.cli('audit', 'ls', 'APPLE', '--kind', 'answers', '--until', '2999-01-01');
   expect(listed.stdout).toMatch(new RegExp(`^\\d+ .*${DEVELOPER.name}.*request\\.denied +Bash: touch apple\\n$`));
-  expect((await world.cli('audit', 'ls', '--until', 'Monday')).code).toBe(2);
+  for (const day of ['Monday', '2027-02-31']) expect((await world.cli('audit', 'ls', '--until', day)).code).toBe(2);
+  expect((await world.cli('audit', 'ls', '--', 'touch', '--force')).stdout).toBe('No entry matches.\n');
 });
 
 test('audit rows keep both ends of a long command, and name the rule of an Always', async ({ world, openApp }) => {
