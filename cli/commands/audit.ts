@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { alwaysOf, summarise } from '../../server/contract/audit-text.ts';
+import { remarkOf, summarise } from '../../server/contract/audit-text.ts';
 import type { AuditEntry, AuditQuery } from '../../server/contract/guards.ts';
 import { shorten } from '../../server/contract/shorten.ts';
 import { loadOffline } from '../daemon-or-offline.ts';
@@ -88,7 +88,7 @@ function queryOf(words: string[], { limit, kind, person, session, until }: ListO
 
 function rowOf(entry: AuditEntry): string[] {
   const { seq, at, actor, action } = entry;
-  const parts = [summarise(entry), alwaysOf(entry)].flatMap((part) =>
+  const parts = [summarise(entry), remarkOf(entry)].flatMap((part) =>
     part ? shorten(part.replace(/\s+/g, ' '), SUMMARY_CHARS) : [],
   );
   return [

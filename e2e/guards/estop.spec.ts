@@ -11,6 +11,7 @@ test('the e-stop in the app ends commands, denies requests and holds messages, a
   world,
   openApp,
 }) => {
+  await world.configure({ security: { audit: { enabled: true } } });
   const busy = await world.session({ level: 'full' });
   const asking = await world.session();
   const running = await makeBusy(world, busy);
@@ -27,6 +28,7 @@ test('the e-stop in the app ends commands, denies requests and holds messages, a
   await expect.poll(running).toBe(0);
   await expect.poll(async () => (await world.api().get(`/api/approvals/${card.id}`)).outcome?.result).toBe('denied');
   await world.telegram.waitFor(OWNER.id, /e-stop/i);
+  expect((await world.cli('audit', 'ls')).stdout).toMatch(/request\.denied +Bash: touch touched · .*e-stop/i);
   await busy.event((event) => event.type === 'turn' && event.outcome === 'interrupted');
   expect((await busy.get()).hold).toContain('e-stop');
 
@@ -54,6 +56,10 @@ test('the e-stop in the app ends commands, denies requests and holds messages, a
   expect(world.model.prompts().join()).toContain('Build for');
   expect(sentToModel(world)).toContain('It did not finish or fail by itself');
   expect([running(), world.exists('touched')]).toEqual([0, false]);
+
+  const audit = await openApp({ route: 'audit' });
+  await expect(audit.button(/^Request denied.*touch touched.*e-stop.*Not by a person/i)).toBeVisible();
+  await audit.check('audit-estop');
 });
 
 test('the e-stop over an idle session with a background shell and a subagent wakes nobody', async ({ world }) => {

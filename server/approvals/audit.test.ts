@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { ADMIN, CLI, OWNER } from '../access/access.fixture.ts';
-import { alwaysOf, summarise } from '../contract/audit-text.ts';
+import { remarkOf, summarise } from '../contract/audit-text.ts';
 import { writeLongLog } from '../guards/audit/long-log.fixture.ts';
 import { openAsking } from './asking.fixture.ts';
 
@@ -35,7 +35,7 @@ test('an Always names its rule, and a command too long for the log keeps both it
   const always = { rules: ['Bash(mkdir *)'], scope: 'session' };
   await call('Bash', { command: `mkdir ${'folder '.repeat(3000)}last` }).answer({ always });
   const [answer, asked] = (await audit.list(CLI, { limit: 2 })).entries;
-  expect([alwaysOf(answer), alwaysOf(asked)]).toEqual(['Always in this session: Bash(mkdir *)', null]);
+  expect([remarkOf(answer), remarkOf(asked)]).toEqual(['Always in this session: Bash(mkdir *)', null]);
   expect(summarise(answer)).toMatch(/^Bash: mkdir folder .*….* last$/);
 });
 

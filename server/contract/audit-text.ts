@@ -32,8 +32,10 @@ export function fieldOf({ detail }: AuditEntry, name: string): string | undefine
   return typeof value === 'string' ? value : undefined;
 }
 
-/** What an answer of Always chose to allow from then on; null for any other entry. */
-export function alwaysOf({ detail }: AuditEntry): string | null {
+/** What an answer of Always chose to allow from then on, or why a request ended with no answer from a person. */
+export function remarkOf(entry: AuditEntry): string | null {
+  const { action, actor, detail } = entry;
+  if (action.startsWith('request.') && !actor) return fieldOf(entry, 'note') ?? null;
   const always: unknown = typeof detail === 'object' && detail !== null && Reflect.get(detail, 'always');
   if (typeof always !== 'object' || always === null || !('rules' in always) || !Array.isArray(always.rules))
     return null;

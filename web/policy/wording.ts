@@ -12,7 +12,7 @@ export const SCOPES: Record<RuleFile['scope'], string> = {
   managed: 'Set by your organisation',
   local: 'This project, on this machine',
   project: 'This project, shared',
-  inherited: 'From the main checkout',
+  inherited: 'From elsewhere in this repository',
   user: 'Every project, in Claude Code',
   config: 'Every project, in aipager',
   role: 'Your role',

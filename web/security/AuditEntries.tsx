@@ -1,5 +1,5 @@
 import { type ReactElement, useState } from 'react';
-import { alwaysOf, fieldOf, styleOf, summarise } from '../../server/contract/audit-text.ts';
+import { fieldOf, remarkOf, styleOf, summarise } from '../../server/contract/audit-text.ts';
 import type { AuditEntry, AuditPage, AuditQuery } from '../../server/contract/guards.ts';
 import { shorten } from '../../server/contract/shorten.ts';
 import { useLive } from '../api/live.ts';
@@ -48,7 +48,7 @@ export function AuditEntries({ first, query, onShowCall }: Props): ReactElement 
             {...styleOf(entry)}
             subtitle={
               <>
-                {[summarise(entry), alwaysOf(entry)].map(
+                {[summarise(entry), remarkOf(entry)].map(
                   (line, at) =>
                     line && <Literal key={at} className="audit-line mono" text={shorten(line, LINE_CHARS)} />,
                 )}
