@@ -28,7 +28,9 @@ test('the e-stop in the app ends commands, denies requests and holds messages, a
   await expect.poll(running).toBe(0);
   await expect.poll(async () => (await world.api().get(`/api/approvals/${card.id}`)).outcome?.result).toBe('denied');
   await world.telegram.waitFor(OWNER.id, /e-stop/i);
-  expect((await world.cli('audit', 'ls')).stdout).toMatch(/request\.denied +Bash: touch touched · .*e-stop/i);
+  expect((await world.cli('audit', 'ls')).stdout).toMatch(
+    /estop\.engaged.*\n.*request\.denied +Bash: touch touched · .*e-stop/i,
+  );
   await busy.event((event) => event.type === 'turn' && event.outcome === 'interrupted');
   expect((await busy.get()).hold).toContain('e-stop');
 

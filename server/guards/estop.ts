@@ -56,8 +56,8 @@ export function createEstop({ paths, settings, bus, rights, audit, codes }: Esto
       unsaved = { engaged: true, by, at: Date.now(), problem };
     }
     const halted = haltHosts(paths);
-    publishIfChanged();
     if (entry) audit.record({ ...entry, action: 'estop.engaged' });
+    publishIfChanged();
     await halted;
     return state();
   }
