@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import type { Command } from 'commander';
 import { findPaths } from '../../server/config/paths.ts';
 import { keepHeapSmall } from '../../server/config/small-heap.ts';
-import { messageOf } from '../../server/contract/errors.ts';
+import { messageOf, Refusal } from '../../server/contract/errors.ts';
 import { callDaemon } from '../daemon.ts';
 import { say } from '../output.ts';
 
@@ -21,11 +21,17 @@ async function startAndReturn(): Promise<void> {
 
 async function runInForeground(): Promise<void> {
   keepHeapSmall();
-  const daemon = await (await import('../../server/main.ts')).startDaemon();
+  const daemon = await (await import('../../server/main.ts')).startDaemon().catch(explainFailure);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, daemon.stop);
   if (!writesToJournal()) await printSignInLink('Ctrl+C stops it; sessions run on.').catch(() => null);
   await daemon.stopped;
   process.exit(0);
+}
+
+/** A garbled database can fail a start with any error, so it is checked before an unexpected one is shown. */
+async function explainFailure(error: unknown): Promise<never> {
+  if (!(error instanceof Refusal)) (await import('../../server/store/damage.ts')).requireSound(findPaths());
+  throw error;
 }
 
 /** The link signs its holder in, so it must stay out of systemd's journal, which names its stream in this variable. */

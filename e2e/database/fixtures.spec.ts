@@ -11,6 +11,7 @@ import { createWaitingStore } from '../../server/machines/hub/waiting-store.ts';
 import { createHubNotices } from '../../server/machines/linked/notices.ts';
 import { CallRecord } from '../../server/sessions/timeline/calls.ts';
 import { Authorship } from '../../server/sessions/turns/authors.ts';
+import { findDamage } from '../../server/store/damage.ts';
 import { openDatabase } from '../../server/store/database.ts';
 import { bodyRow, CountRow } from '../../server/store/json.ts';
 import { expect, OWNER, test } from '../harness/world.ts';
@@ -31,6 +32,7 @@ for (const name of fs.readdirSync(FIXTURES)) {
   test(`a database of an earlier release opens whole: ${name}`, async ({ world }) => {
     const file = world.write(world.paths.databaseFile, fs.readFileSync(path.join(FIXTURES, name)));
     const before = rowsIn(file);
+    expect(findDamage(file)).toBeNull();
     expect(before.filter(([, count]) => count === 0)).toEqual([]);
     expect(fs.readFileSync(file, 'latin1')).not.toMatch(/aipager-e2e|node_modules/);
 

@@ -126,6 +126,11 @@ test('with the file removed, sessions are taken up at once if there is no backup
   await world.start();
   await session.run('Still there');
   expect(await session.events('message')).toMatchObject([{ text: 'Try both' }, { text: 'Still there' }]);
+
+  // SQLite itself finds nothing wrong with a column under another name.
+  await world.stop();
+  damage(world, (bytes) => Buffer.from(bytes.toString('latin1').replaceAll('host_seq', 'hostXseq'), 'latin1'));
+  await expect(world.start()).rejects.toThrow(REMEDY);
 });
 
 test('the daemon rotates backups and follows a shorter retention, and damage under it shows and is mended', async ({

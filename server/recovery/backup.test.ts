@@ -5,8 +5,9 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import * as z from 'zod';
 import { openAccess } from '../access/access.fixture.ts';
 import { backupFile, backupFolder, damagedFile, listBackups } from '../store/backup-files.ts';
-import { findDamage, requireSound } from '../store/damage.ts';
+import { findDamage, requireOpenable, requireSound } from '../store/damage.ts';
 import { isStorageError, openDatabase } from '../store/database.ts';
+import { bodyRow } from '../store/json.ts';
 import { lastWriteIn } from '../store/last-write.ts';
 import { openStore } from '../store/store.ts';
 import { makeBackup } from './backup.ts';
@@ -20,6 +21,7 @@ function openFilled() {
   const { paths } = openAccess();
   const db = openStore(paths);
   db.transaction(() => {
+    db.run('INSERT INTO sessions (id, body) VALUES (?, ?)', 'id', '{"name":"shop"}');
     for (let count = 0; count < 400; count++)
       db.run('INSERT INTO drafts VALUES (1, ?, ?, 0)', `n${count}`, `draft ${count} `.repeat(100));
   });
@@ -56,6 +58,46 @@ test.each(Object.entries(DAMAGES))(
     expect([failure.message, isStorageError(failure)]).toEqual([expect.stringMatching(explained), true]);
   },
 );
+
+const overwrite = (text: string, other: string) => (bytes: Buffer) =>
+  Buffer.from(bytes.toString('latin1').replaceAll(text, other), 'latin1');
+
+/** The header has the number of migrations in the four bytes from 60. */
+const GARBLINGS = {
+  record: overwrite('{"name":"shop"}', '{"nameXXXshop"}'),
+  "column's name": overwrite('host_seq', 'hostXseq'),
+  'format number': (bytes: Buffer) => Buffer.from(bytes).fill(0, 60, 64),
+};
+
+test.each(Object.entries(GARBLINGS))('a garbled %s is damage, though every page is sound', async (_, garble) => {
+  const { paths, sound } = openFilled();
+  const good = await makeBackup(paths, HISTORY);
+  fs.writeFileSync(paths.databaseFile, garble(sound));
+  const explained = /aipager\.db is damaged .*`aipager restore`/;
+  expect(() => requireSound(paths)).toThrow(explained);
+  expect(() => requireOpenable(paths)).toThrow(explained);
+  await expect(makeBackup(paths, { ...HISTORY, backups: 1 })).rejects.toThrow(explained);
+  fs.copyFileSync(paths.databaseFile, backupFile(paths, Date.now(), 90));
+  expect(chooseBackup(paths).backup.file).toBe(good);
+});
+
+test('a garbled record is reported when it is read', () => {
+  const { paths, sound } = openFilled();
+  fs.writeFileSync(paths.databaseFile, GARBLINGS.record(sound));
+  const db = openStore(paths);
+  onTestFinished(db.close);
+  expect(() => db.all(bodyRow(z.unknown()), 'SELECT body FROM sessions')).toThrow('`aipager restore`');
+  expect(db.damage()).toContain('garbled');
+});
+
+test('a record that is nested deeper than SQLite reads, and a table that someone has added, are no damage', () => {
+  const { paths } = openFilled();
+  const db = openStore(paths);
+  onTestFinished(db.close);
+  db.run('UPDATE sessions SET body = ?', '['.repeat(1500) + ']'.repeat(1500));
+  db.run("CREATE TABLE notes AS SELECT 'plain text' AS body");
+  expect(findDamage(paths.databaseFile)).toBeNull();
+});
 
 test("bad JSON in a query is no damage, though SQLite's word for it is the same", () => {
   const db = openStore(openAccess().paths);

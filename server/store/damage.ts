@@ -5,6 +5,8 @@ import type { Paths } from '../config/paths.ts';
 import { messageOf, orNull } from '../contract/errors.ts';
 import { listBackups } from './backup-files.ts';
 import { DatabaseDamaged } from './database.ts';
+import { findGarbled } from './garbled.ts';
+import { GarbledRecord } from './json.ts';
 import { hasGoneBack } from './last-write.ts';
 
 type Place = Pick<Paths, 'stateDir' | 'databaseFile'>;
@@ -13,7 +15,8 @@ type Place = Pick<Paths, 'stateDir' | 'databaseFile'>;
 const DAMAGE = /disk image is malformed|not a database|malformed database schema|unsupported file format/;
 
 export const isDamage = (error: unknown): boolean =>
-  error instanceof Error && 'code' in error && error.code === 'ERR_SQLITE_ERROR' && DAMAGE.test(error.message);
+  error instanceof GarbledRecord ||
+  (error instanceof Error && 'code' in error && error.code === 'ERR_SQLITE_ERROR' && DAMAGE.test(error.message));
 
 function withRemedy(paths: Place, state: string): DatabaseDamaged {
   const [newest] = listBackups(paths);
@@ -66,24 +69,29 @@ export function requireCurrent(paths: Place): void {
   if (hasGoneBack(paths)) throw goneBackError(paths);
 }
 
-/** Changes nothing. Null for a sound file. The usual check reads every page and index, so the daemon never calls it. */
-export function findDamage(file: string, check = 'PRAGMA integrity_check(1)'): string | null {
+/** Changes nothing. Null for a sound file. The usual check reads every page and record, which takes long. */
+export function findDamage(file: string, { isQuick = false } = {}): string | null {
   const sqlite = new DatabaseSync(file, { readOnly: true, timeout: 5000 });
   try {
-    const found = String(Object.values(sqlite.prepare(check).get() ?? {})[0] ?? 'ok');
-    return found === 'ok' ? null : (found.split('\n').at(-1) ?? found);
+    // One moment of the database, though a daemon may be migrating it.
+    sqlite.exec('BEGIN');
+    if (isQuick) return findGarbled(sqlite, 'sessions');
+    const found = String(Object.values(sqlite.prepare('PRAGMA integrity_check(1)').get() ?? {})[0] ?? 'ok');
+    return found === 'ok' ? findGarbled(sqlite) : (found.split('\n').at(-1) ?? found);
   } catch (error) {
     if (isDamage(error)) return messageOf(error);
     throw error;
   } finally {
+    // Closing alone keeps the lock until the statements are collected.
+    if (sqlite.isTransaction) sqlite.exec('ROLLBACK');
     sqlite.close();
   }
 }
 
-/** A quick look, which finds a lost file and one that has been cut short or overwritten. */
+/** A quick look, which finds a lost file, one that has been cut short or overwritten, and a garbled session. */
 export function requireOpenable(paths: Place): void {
   requireCurrent(paths);
-  const damage = fs.existsSync(paths.databaseFile) && findDamage(paths.databaseFile, "SELECT 'ok' FROM sqlite_schema");
+  const damage = fs.existsSync(paths.databaseFile) && findDamage(paths.databaseFile, { isQuick: true });
   if (damage) throw damagedError(paths, damage);
 }
 

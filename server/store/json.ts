@@ -6,12 +6,20 @@ export function parseJson<Value>(schema: z.ZodType<Value>, text: string | null):
   return orNull(() => schema.parse(JSON.parse(text ?? '')));
 }
 
+/** What was stored as JSON is no longer JSON. */
+export class GarbledRecord extends Error {}
+
+function parseStored(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new GarbledRecord('a record is garbled');
+  }
+}
+
 /** A column that holds JSON of this schema. */
 export function jsonColumn<Value>(schema: z.ZodType<Value>): z.ZodType<Value> {
-  return z
-    .string()
-    .transform((text): unknown => JSON.parse(text))
-    .pipe(schema);
+  return z.string().transform(parseStored).pipe(schema);
 }
 
 /** A row whose `body` column is all there is to it. */
