@@ -12,6 +12,7 @@ import { lastWriteIn } from '../store/last-write.ts';
 import { openStore } from '../store/store.ts';
 import { makeBackup } from './backup.ts';
 import { chooseBackup } from './choose.ts';
+import { rescueIfRemoved } from './rescue.ts';
 import { expireBackups, HOUR_MS, rotateBackups } from './rotation.ts';
 
 const HISTORY = { retention_days: 90, backups: 4, backup_hours: 6 };
@@ -198,6 +199,38 @@ test('after a long pause the older backups stay until a new one is known to be s
   expect(listBackups(paths)).toHaveLength(3);
   const file = await makeBackup(paths, HISTORY);
   expect(listBackups(paths)).toMatchObject([{ file }]);
+});
+
+test('after the clock is set back, a new backup is kept and is the one that a restore uses', async () => {
+  const { paths, sound } = openFilled();
+  fs.mkdirSync(backupFolder(paths));
+  for (const hours of [30, 36, 42, 48]) fs.writeFileSync(backupFile(paths, Date.now() + hours * HOUR_MS, 90), sound);
+  const file = await makeBackup(paths, HISTORY);
+  expect(chooseBackup(paths).backup.file).toBe(file);
+});
+
+test('what is saved of a removed file is the newest backup, also after the clock is set back', () => {
+  const { paths, sound } = openFilled();
+  fs.mkdirSync(backupFolder(paths));
+  const earlier = backupFile(paths, Date.now() + HOUR_MS, 90);
+  fs.writeFileSync(earlier, sound);
+  const db = openStore(paths);
+  onTestFinished(db.close);
+  fs.rmSync(paths.databaseFile);
+  rescueIfRemoved({ paths, db, settings: { get: () => ({ history: HISTORY }) }, log: console });
+  expect(listBackups(paths)).toMatchObject([{}, { file: earlier }]);
+});
+
+test('a lower count deletes no backup until a new one is known to be sound, but 0 deletes all', async () => {
+  const { paths } = openFilled();
+  const [older, newer] = [await makeBackup(paths, HISTORY), await makeBackup(paths, HISTORY)];
+  fs.truncateSync(newer, 5 * PAGE);
+  await expireBackups(paths, { ...HISTORY, backups: 1 });
+  expect(chooseBackup(paths).backup.file).toBe(older);
+  const file = await makeBackup(paths, { ...HISTORY, backups: 1 });
+  expect(listBackups(paths)).toMatchObject([{ file }]);
+  await expireBackups(paths, { ...HISTORY, backups: 0 });
+  expect(listBackups(paths)).toEqual([]);
 });
 
 test('rotation keeps the count, the newest while it has anything to give, and no history past its retention', async () => {

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { backupFile, backupFolder } from '../store/backup-files.ts';
+import { backupFile, backupFolder, listBackups } from '../store/backup-files.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
 import type { Store } from '../store/store.ts';
 
@@ -11,7 +11,9 @@ export function rescueIfRemoved({
   log,
 }: Pick<Infrastructure, 'paths' | 'settings' | 'log'> & { db: Store }): void {
   if (!db.isAway()) return;
-  const file = backupFile(paths, Date.now(), settings.get().history.retention_days);
+  // It must count as the newest, even if the clock has been set back.
+  const at = Math.max(Date.now(), (listBackups(paths)[0]?.at ?? 0) + 1);
+  const file = backupFile(paths, at, settings.get().history.retention_days);
   const draft = `${file}.draft`;
   try {
     fs.mkdirSync(backupFolder(paths), { recursive: true, mode: 0o700 });

@@ -27,9 +27,11 @@ export function scheduleBackups({
 
   function isDue(): boolean {
     const { history } = settings.get();
-    const [newest] = listBackups(paths);
+    const backups = listBackups(paths);
+    const [newest] = backups;
     if (history.backups === 0) return false;
-    return !newest || Math.abs(Date.now() - newest.at) >= intervalMs() || holdsTooMuch(newest, history);
+    if (!newest || backups.length > history.backups) return true;
+    return Math.abs(Date.now() - newest.at) >= intervalMs() || holdsTooMuch(newest, history);
   }
 
   async function backUp(): Promise<string | null> {
