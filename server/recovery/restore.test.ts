@@ -15,7 +15,8 @@ import { createRecords } from '../sessions/records.ts';
 import { createTimeline } from '../sessions/timeline/timeline.ts';
 import { createAuthors, EVERYONE } from '../sessions/turns/authors.ts';
 import { backupFile, backupFolder, listBackups } from '../store/backup-files.ts';
-import { openDatabase } from '../store/database.ts';
+import { requireCurrent } from '../store/damage.ts';
+import { openDatabase, removeDatabase } from '../store/database.ts';
 import { openCore } from '../wiring/core.fixture.ts';
 import { restoreDatabase } from './restore.ts';
 import { SECRET_TABLES } from './revocation.ts';
@@ -200,6 +201,23 @@ test('a restore does not hide that the audit log was cut off after the backup', 
   fs.truncateSync(log, size);
   expect(core.restore().report.auditProblem).toContain('cut off');
 });
+
+test.each([0, 3_600_000])(
+  'a backup that is copied into place right after a restore is noticed, %d ms ahead',
+  (ahead) => {
+    const { paths, base, services, db, backUp } = openRestorable();
+    const at = Date.now() + ahead;
+    db.run('UPDATE last_write SET at = ?', at);
+    backUp();
+    const [backup] = listBackups(paths);
+    fs.writeFileSync(`${paths.stateDir}/last-write`, String(at + 1));
+    restoreDatabase({ ...base, redactor: services.redactor }, ahead ? null : backup, CLI).db.close();
+    expect(() => requireCurrent(paths)).not.toThrow();
+    removeDatabase(paths.databaseFile);
+    fs.copyFileSync(backup.file, paths.databaseFile);
+    expect(() => requireCurrent(paths)).toThrow('older than it was');
+  },
+);
 
 test('a restore that fails leaves the database where it was', () => {
   const core = openRestorable();

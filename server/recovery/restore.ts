@@ -16,7 +16,7 @@ import { backupFolder, damagedFile } from '../store/backup-files.ts';
 import { createBus } from '../store/bus.ts';
 import { copyDatabase, type Database, openDatabase, removeDatabase } from '../store/database.ts';
 import type { Infrastructure } from '../store/infrastructure.ts';
-import { forgetLastWrite } from '../store/last-write.ts';
+import { catchUpWithNote } from '../store/last-write.ts';
 import { noteRestore } from '../store/restores.ts';
 import { openStore, type Store } from '../store/store.ts';
 import { restoreUsage } from '../usage/after-restore.ts';
@@ -46,6 +46,7 @@ function correct({ paths, settings, redactor }: RestoreDeps, db: Database, backu
   holdBackLinks(db);
   resumeAuditChain(paths, db, backupAt ?? 0);
   noteRestore(db, Date.now());
+  catchUpWithNote(paths, db);
   return { ...sessions, revoked };
 }
 
@@ -89,7 +90,6 @@ export function restoreDatabase(
     deleteIndex(path.join(paths.stateDir, 'search.db'));
     const kept = setAside(deps);
     fs.renameSync(draft, paths.databaseFile);
-    forgetLastWrite(paths);
     const detail = { backup: backup && path.basename(backup.file), kept: kept && path.basename(kept), ...corrections };
     log.warn(detail, 'the database was restored');
     const db = openStore(paths);

@@ -31,7 +31,14 @@ export function noteLastWriteNow(paths: Place, db: Database): void {
   fs.writeFileSync(noteFile(paths), advance(db), { mode: 0o600 });
 }
 
-/** For whoever puts another database in place on purpose. */
+const readNote = (paths: Place): number => Number(orNull(() => fs.readFileSync(noteFile(paths), 'utf8'))) || 0;
+
+/** For a database that is put in place on purpose. The note stays, so that an older copy is still noticed afterwards. */
+export function catchUpWithNote(paths: Place, db: Database): void {
+  db.run('UPDATE last_write SET at = max(at, ?)', readNote(paths));
+}
+
+/** For a database that is begun anew. */
 export const forgetLastWrite = (paths: Place): void => fs.rmSync(noteFile(paths), { force: true });
 
 /** Changes nothing. It is 0 for a file of an earlier format, and null for one that cannot be read. */
@@ -47,6 +54,6 @@ export function lastWriteIn(file: string): number | null {
 /** Whether the database lacks writes that it once had. */
 export function hasGoneBack(paths: Place): boolean {
   // A running daemon advances the database first, so the note is read first.
-  const noted = Number(orNull(() => fs.readFileSync(noteFile(paths), 'utf8')));
+  const noted = readNote(paths);
   return noted > 0 && (lastWriteIn(paths.databaseFile) ?? noted) < noted;
 }
