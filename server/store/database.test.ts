@@ -1,5 +1,8 @@
-import { expect, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { expect, onTestFinished, test } from 'vitest';
 import * as z from 'zod';
+import { openAccess } from '../access/access.fixture.ts';
 import { isStorageError, openDatabase } from './database.ts';
 import { transactionalMap } from './transactional-map.ts';
 
@@ -60,4 +63,19 @@ test('once a full disk has rolled a transaction back, catching the error does no
 test('a mistake in a statement is no storage error, since trying again would not help', () => {
   const db = openDatabase(':memory:');
   expect(isStorageError(thrownBy(() => db.run("INSERT INTO bot_name VALUES (2, 'x')")))).toBe(false);
+});
+
+test('a transaction that reads first waits for another process that is writing', async () => {
+  const file = `${openAccess().paths.stateDir}/shared.db`;
+  const db = openDatabase(file);
+  onTestFinished(db.close);
+  const writer = `
+    const db = new (require('@photostructure/sqlite').DatabaseSync)(process.argv[1]);
+    db.exec('BEGIN IMMEDIATE; INSERT INTO wrong_codes VALUES (1, 0)');
+    console.log('writing');
+    setTimeout(() => db.exec('COMMIT'), 300);`;
+  await once(spawn(process.execPath, ['-e', writer, file]).stdout, 'data');
+
+  db.transaction(() => insert(db, rowsOf(db).length + 1));
+  expect(rowsOf(db)).toEqual([1, 2]);
 });

@@ -63,11 +63,13 @@ export function openDatabase(file: string, migrations = MIGRATIONS): Database {
 
   function allOrNothing<Result>(work: () => Result): Result {
     const before = { commit: commitActions.length, undo: undoActions.length };
-    prepared('SAVEPOINT work').run();
+    // The CLI also writes. SQLite waits for its lock only in a transaction that has not read anything yet.
+    const [begin, end] = depth === 0 ? ['BEGIN IMMEDIATE', 'COMMIT'] : ['SAVEPOINT work', 'RELEASE work'];
+    prepared(begin).run();
     depth++;
     try {
       const result = work();
-      prepared('RELEASE work').run();
+      prepared(end).run();
       return result;
     } catch (error) {
       commitActions.splice(before.commit);
