@@ -126,6 +126,9 @@ test('sessions that share a name are resumed by id or by folder, and a folder th
   await there.type('claude');
   await there.shows(/aipager may not read[\s\S]*status 1>/);
   fs.chmodSync(other, 0o700);
+  // The session that has just been resumed there may still be making placeholders.
+  await world.handle(second).status('idle');
+  await world.cli('session', 'kill', second);
   fs.rmSync(other, { recursive: true });
   await there.type('claude');
   await there.shows(/has been deleted or replaced[\s\S]*status 1>/);
