@@ -142,7 +142,8 @@ test('the menu that a subagent’s limit opens after a good turn does not hold m
   ]);
   world.model.script('Delegate', [
     { tool: 'Agent', input: errand },
-    bash('touch began; until test -e go; do sleep 0.1; done'),
+    // Claude Code also opens no menu at a limit in the first moments of a turn.
+    bash('sleep 2; touch began; until test -e go; do sleep 0.1; done'),
   ]);
   const delegated = await session.send('Delegate');
   await session.event(({ tool, state }) => tool === 'Agent' && state === 'failed');
