@@ -86,6 +86,7 @@ test('the Policy screen explains, tries and edits the rules', async ({ world, op
   world.write(LOCAL, '{"permissions": ');
   await app.button('Remove npm run dev').click();
   await expect(page.getByText(/Its last good rules stay in force/).last()).toBeVisible();
+  await expect(app.button('Remove npm run dev')).toBeHidden();
 
   await world.configure({ security: { otp: { enabled: true } } });
   await expect(verdict).toContainText('Asks for a one-time code');
