@@ -46,10 +46,10 @@ export function openAuditStore(db: Database, file: string, key: () => string): A
   return {
     file,
     key,
-    // The CLI writes too. Starting with a write takes the database's lock, which then guards the file as well.
+    // The CLI writes too. A transaction holds the database's lock, which guards the file as well.
     withHead: (change = (head) => head) =>
       db.transaction(() => {
-        const [stored] = db.all(ChainHead, 'UPDATE audit_head SET seq = seq RETURNING *');
+        const stored = db.get(ChainHead, 'SELECT * FROM audit_head');
         const head = change(noteOutsideChange(ChainHead.parse(stored)));
         db.run(
           'UPDATE audit_head SET seq = ?, mac = ?, stamp = ?, problem = ?, change_id = ?, is_checked = ?',
